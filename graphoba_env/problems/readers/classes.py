@@ -17,6 +17,8 @@ def _key(text: str) -> str:
 
 
 def _stated(spellings: Sequence[str], classes: Sequence[Any]) -> dict[str, int]:
+    if isinstance(classes, str):
+        raise TypeError(f"classes must be a list of names, not the text {classes!r}")
     exact = {as_text(name): at for at, name in enumerate(classes)}
     if len(exact) < max(2, len(classes)) or "" in exact:
         raise ValueError(f"classes must be two or more different names, not {examples(classes)}")

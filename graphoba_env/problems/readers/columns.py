@@ -52,6 +52,11 @@ def find_columns(
     return found
 
 
+def has_columns(header: Sequence[object], *names: str) -> bool:
+    """Whether `header` has all these very names, however they are typed."""
+    return set(map(_key, names)) <= set(map(_key, header))
+
+
 def missing_column(where: str, header: Sequence[object], role: str, name: str | None) -> ValueError:
     """The error for a table in which no column plays `role`."""
     fix = f"Call one '{role}', or name it with --{role}-column (in Python, columns=)"

@@ -18,7 +18,7 @@ _HEAD_CHARACTERS = 1 << 18
 _HEAD_RECORDS = 200
 _SEPARATORS = "\t;,|"  # a tie goes to the first: `a;b;0,5` has a decimal comma
 _QUOTED_OR_BRACED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*+"|\{[^{}\n]*\}')
-_NOT_TABLES = {
+NOT_TABLES = {
     *(".xlsx", ".xls", ".ods", ".parquet", ".npy", ".npz", ".pkl", ".zip", ".bz2", ".xz"),
     *(".json", ".jsonl", ".gexf", ".dot", ".mtx", ".adjlist"),
 }
@@ -64,7 +64,7 @@ class Delimited:
 
     def __init__(self, path: Path) -> None:
         check_size(path, is_table=True)
-        if format_of(path) in _NOT_TABLES:
+        if format_of(path) in NOT_TABLES:
             raise ValueError(f"{path}: {format_of(path)} files are not read; save it as CSV")
         with open_text(path) as file:
             text = file.read(_HEAD_CHARACTERS) + file.readline()

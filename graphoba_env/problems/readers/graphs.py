@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .cells import NUMBER, as_text, examples, in_order, unescape
-from .columns import find_columns, is_header, missing_column
+from .columns import find_columns, has_columns, is_header, missing_column
 from .delimited import Delimited
 from .graph_formats import FORMATS, read_graph_file
 from .layout import find_layout
@@ -88,8 +88,19 @@ def _from_networkx(graph: Any, keep_values: bool) -> Network:
     return Network(names, edges, dict(zip(texts, graph, strict=True)) if keep_values else {}, graph)
 
 
+def _refuse_labels(where: str, header: list[Any]) -> None:
+    """A table of labels would pass for edges from each vertex to its class or its worker."""
+    found = find_columns(header[:2], ("vertex", "worker"), {})
+    if "vertex" in found and has_columns(header if "worker" in found else header[:2], "label"):
+        raise ValueError(
+            f"{where} has the columns of labels ({examples(header)}), but is given as the graph. "
+            "If it does hold edges, call their columns source and target"
+        )
+
+
 def _check_first_two(table: Table, header: list[Any]) -> None:
     """Under unfamiliar names, the first two columns must look like the ends of edges."""
+    _refuse_labels(table.name, header)
     names = {str(name).lower().replace("_", "") for name in header[:2]}
     no_end = names & {"", "id", "index", "edge", "edgeid"} if len(header) > 2 else set()
     shared = np.intersect1d(table.used("source"), table.used("target"), assume_unique=True)

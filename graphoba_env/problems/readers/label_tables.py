@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from .cells import FRACTION, examples
-from .columns import find_columns, is_header, missing_column
+from .columns import find_columns, has_columns, is_header, missing_column
 from .delimited import Delimited
 from .graphs import Network
 from .layout import find_layout
@@ -56,9 +56,19 @@ def _check_triple(table: Table, first: list[Any]) -> None:
         log.warning("%s: read the columns as task, worker, label", table.name)
 
 
+def _refuse_predictions(where: str, header: list[Any], columns: Mapping[str, str]) -> None:
+    """Read back as answers, the output of `infer` would confirm itself."""
+    if "label" not in columns and has_columns(header, "label", "confidence", "n_labels"):
+        raise ValueError(
+            f"{where} holds the predictions of infer, not the answers of workers. "
+            "If it does hold answers, delete its column n_labels"
+        )
+
+
 def _from_file(path: Path, network: Network, columns: Mapping[str, str]) -> Table:
     file = Delimited(path)
     layout = find_layout(file, ROLES[:2], ROLES[2:], columns)
+    _refuse_predictions(str(path), layout.first, columns)
     positions = layout.positions or _by_position(str(path), layout.first, layout.width)
     hash_names = any(name[:1] == "#" for name in network.names.tolist())
     table = read_table(file, layout._replace(positions=positions), hash_names)
@@ -95,6 +105,7 @@ def _from_frame(frame: pd.DataFrame, columns: Mapping[str, str]) -> Table:
     ):
         frame = frame.reset_index(names=frame.index.names if any(frame.index.names) else "vertex")
     header = list(frame.columns)
+    _refuse_predictions(name, header, columns)
     positions = find_columns(header, ROLES, columns)
     missing = [r for r in ROLES if r not in positions and (r != "worker" or r in columns)]
     if missing and any(role in columns for role in ROLES):
@@ -112,6 +123,8 @@ def read_label_table(labels: Any, network: Network, columns: Mapping[str, str]) 
     if isinstance(labels, str | os.PathLike):
         return _from_file(Path(labels), network, columns)
     if isinstance(labels, list):
+        if not all(map(pd.api.types.is_list_like, labels)):
+            raise TypeError("a flat list does not say whose labels these are; use {vertex: label}")
         labels = pd.DataFrame(labels)
     if isinstance(labels, pd.DataFrame) and len(labels.columns):
         return _from_frame(labels, columns)

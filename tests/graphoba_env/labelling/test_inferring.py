@@ -55,3 +55,10 @@ def test_one_class_or_none():
     assert table.label.isna().all()
     np.testing.assert_allclose(table.confidence, 0.5)
     np.testing.assert_allclose(infer(CLIQUES, None, classes=list("abcd")).confidence, 0.25)
+
+
+def test_arguments_that_would_be_misread_are_refused():
+    with pytest.raises(TypeError, match="whose labels"):
+        infer([(1, 2), (2, 3)], ["spam", "spam", "ham"])
+    with pytest.raises(TypeError, match="list of names"):
+        infer([(1, 2), (2, 3)], {1: "a"}, classes="a,b")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # The Okabe–Ito palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#F0E442", "#000000")
 MAX_EDGES_DRAWN = 50_000
+MAX_NAMED_VERTICES = 60
 MAX_TEXT_VERTICES = 4000
 
 
@@ -53,6 +54,8 @@ def draw_beliefs(
     axes.scatter(*positions[labelled].T, 1.3 * size, colours[labelled], **rim)
     rings = positions[np.asarray(highlighted, dtype=int)]
     axes.scatter(*rings.T, 3 * size + 90, "none", edgecolors="#7B1FA2", linewidths=2, zorder=4)
+    if graph.n_vertices <= MAX_NAMED_VERTICES:
+        _write_names(axes, graph.names, positions)
     axes.set_title(title, fontsize=11, parse_math=False)
     axes.set_axis_off()
 
@@ -65,6 +68,18 @@ def draw_beliefs(
     )
     for text in legend.get_texts():
         text.set_parse_math(False)
+
+
+def _write_names(axes: Any, names: Sequence[object], positions: np.ndarray) -> None:
+    """Long ids, such as addresses, differ at the end. A name that the font lacks is left out."""
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    letters = set(map(chr, get_font(findfont(FontProperties())).get_charmap()))
+    below = {"xytext": (0, -12), "textcoords": "offset points", "ha": "center", "va": "top"}
+    for name, position in zip(map(str, names), positions, strict=True):
+        text = name if len(name) <= 16 else f"…{name[-15:]}"
+        if letters.issuperset(text):
+            axes.annotate(text, position, fontsize=7, parse_math=False, **below)
 
 
 class Viewer:

@@ -1,8 +1,10 @@
 import gymnasium as gym
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import graphoba_env as oba
+from graphoba_env.envs.viewer import draw_beliefs
 
 
 def share_of(image, colour):
@@ -21,6 +23,22 @@ def test_the_picture_shows_beliefs_and_the_last_action(edges):
     orange, purple = (213, 94, 0), (123, 31, 162)
     assert share_of(after, orange) > share_of(before, orange)
     assert share_of(after, purple) > share_of(before, purple)
+
+
+@pytest.mark.parametrize(
+    ("names", "written"),
+    [
+        (["ann", "東京", "https://example.org/photos/17.png"], ["ann", "…g/photos/17.png"]),
+        (range(61), []),
+    ],
+)
+def test_the_vertices_of_a_small_graph_are_named(names, written):
+    problem = oba.Problem.from_edges([], theta=np.ones(len(names)), names=names)
+    env = gym.make("GraphOBA-v0", problem=problem)
+    env.reset(seed=0)
+    figure = Figure()
+    draw_beliefs(figure, env.unwrapped.beliefs)
+    assert [text.get_text() for text in figure.axes[0].texts] == written
 
 
 def test_text_marks_labelled_vertices_and_the_last_action():

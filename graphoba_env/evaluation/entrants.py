@@ -26,7 +26,7 @@ class Entrant:
     source: Any  # anything that `make_agent` takes, already looked up
     options: dict[str, Any]
     env_options: dict[str, Any]  # its own, on top of the comparison's
-    by_name: bool
+    typed_as: str | None  # without its options; None for an object
 
     def make(self) -> Any:
         return build(self.name, self.source, 0, self.options)
@@ -35,7 +35,7 @@ class Entrant:
         self, env: gym.Env, seeds: Sequence[int], steps: Sequence[int]
     ) -> Iterator[Episode | Failure]:
         agent = self.make()
-        if self.by_name:  # a rehearsal, so that loading its kernels is not timed as thinking
+        if self.typed_as:  # a rehearsal, so that loading its kernels is not timed as thinking
             list(play_all(self.name, agent, env, seeds[:1], [min(2, steps[-1])]))
         yield from play_all(self.name, agent, env, seeds, steps)
 
@@ -87,7 +87,8 @@ def enter(agents: Any) -> list[Entrant]:
         for_env = [key for key in options if key.startswith(_ENV_PREFIX)]
         env_options = {key.removeprefix(_ENV_PREFIX): options.pop(key) for key in for_env}
         build(own_name, source, 0, options)
-        entrants.append(Entrant(name, source, options, env_options, isinstance(agent, _TYPED)))
+        typed_as = own_name if isinstance(agent, _TYPED) else None
+        entrants.append(Entrant(name, source, options, env_options, typed_as))
     if not entrants:
         raise ValueError("agents must hold at least one agent")
     return entrants
@@ -114,6 +115,8 @@ def find_env(env_id: str) -> EnvSpec:
 
 
 def make_env(spec: EnvSpec, options: Mapping[str, Any]) -> Any:
+    if isinstance(model := options.get("inference"), str) and ":" in model:
+        options = {**options, "inference": import_attribute(model)}
     try:
         env = gym.make(spec, disable_env_checker=True, **options)
     except TypeError as error:  # Gymnasium appends every argument, however large

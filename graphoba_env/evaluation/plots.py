@@ -50,7 +50,7 @@ def draw_curves(results: Results, metrics: Sequence[str]) -> Figure:
     )
     for text, agent in zip(legend.get_texts(), lines, strict=True):
         text.set(text=agent, parse_math=False)  # a name with $ or a leading _ is just a name
-    title = f"{results.env}: mean and 95% interval over {len(results.seeds):,} seeds"
+    title = f"{results.title}: mean and 95% interval over {len(results.seeds):,} seeds"
     figure.suptitle(title, fontsize=9, wrap=True)
     return figure
 

@@ -65,6 +65,8 @@ def find(agent: Any) -> tuple[str, Any, dict[str, Any]]:
         return name, _saved_model, {"path": name} | options
     if colon:
         return name, import_attribute(name), options
+    if os.path.isfile(os.path.join(name, "agent.json")):
+        raise ValueError(f"{name} is the folder of a trained agent: write learned:path={name}")
     raise ValueError(
         f"unknown agent {name!r}; known: {', '.join(agent_names())}; "
         "or name your own as module:attribute"

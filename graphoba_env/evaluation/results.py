@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+FILE_NAME = "results.json"  # in the folder of `graphoba compare --out`
 METRICS = (*CURVES, "mean_accuracy", "seconds_per_decision")
 
 
@@ -42,6 +44,11 @@ class Results:
     @property
     def agents(self) -> list[str]:
         return list(self.fingerprints)
+
+    @property
+    def title(self) -> str:
+        """The env's id, which alone would name the wrong graph where `problem=` replaced it."""
+        return f"{self.env} with your problem" if "problem" in self.env_options else self.env
 
     @property
     def budget(self) -> int:
@@ -159,7 +166,8 @@ class Results:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Results:
-        return cls(**storage.read(path))
+        """Read a results file, or the folder that `graphoba compare --out` wrote."""
+        return cls(**storage.read(Path(path, FILE_NAME) if Path(path).is_dir() else path))
 
     def __repr__(self) -> str:
         return "\n".join([self.table(), *tables.failure_lines(self.failures)])

@@ -71,6 +71,7 @@ def evaluate(
     check_limit("episodes", len(entrants) * len(seeds))
     recorded = {key: _recorded(value) for key, value in sorted(env_options.items())}
     envs, budget = _make_envs(spec, env_options, entrants, seeds[0])
+    _warn_of_auto_without_its_model(entrants, {**spec.kwargs, **env_options})
     steps = round_steps(budget) if score_at is None else _checked_steps(score_at, budget)
     fingerprints = {entrant.name: entrant.fingerprint() for entrant in entrants}
     results = Results(spec.id, recorded, fingerprints, seeds, steps, dict(_versions()))
@@ -123,6 +124,18 @@ def _make_envs(
     if len(budgets) > 1:
         raise ValueError(f"every agent must have the same budget, got {sorted(budgets)}")
     return {entrant.name: envs[repr(entrant.env_options)] for entrant in entrants}, budgets.pop()
+
+
+def _warn_of_auto_without_its_model(entrants: Sequence[Entrant], options: dict[str, Any]) -> None:
+    """Its accuracy comes from its own predictions, and the default env scores those of BP."""
+    for entrant in entrants:
+        chosen = "inference" in options | entrant.env_options
+        if entrant.typed_as == "auto" and not chosen:
+            warnings.warn(
+                f"{entrant.name} picks labels for its own belief model, but is scored on the "
+                "predictions of bp. To score its own, write auto:env.inference=auto",
+                stacklevel=3,
+            )
 
 
 def _checked_seeds(seeds: Any) -> list[int]:
@@ -183,5 +196,5 @@ def _progress_bar(results: Results) -> Iterator[Callable[[], None]]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bar:
         total = len(results.agents) * len(results.seeds)
-        task = bar.add_task(results.env, total=total, completed=len(results.episodes))
+        task = bar.add_task(results.title, total=total, completed=len(results.episodes))
         yield functools.partial(bar.advance, task)

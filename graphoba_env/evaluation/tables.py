@@ -51,7 +51,7 @@ def against(results: Results, baseline: str) -> Table:
 
 def _setting(results: Results) -> str:
     seeds = f"{len(results.seeds):,} seed{'s' * (len(results.seeds) != 1)}"
-    return f"{results.env}, budget {results.budget:,}, {seeds}"
+    return f"{results.title}, budget {results.budget:,}, {seeds}"
 
 
 def _means(results: Results, agent: str) -> list[str]:

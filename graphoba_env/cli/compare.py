@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from .columns import with_columns
 from .judging import (
     REFERENCE_AGENTS,
     Agents,
@@ -18,7 +19,6 @@ from .judging import (
 )
 
 _PLAIN_ENV = "GraphOBA-v0"
-_RESULTS = "results.json"
 _DERIVED = ("curves.csv", "summary.csv", "curves.png", "curves.pdf")
 
 
@@ -26,6 +26,7 @@ def _own(help: str, **settings: Any) -> Any:
     return typer.Option(help=help, rich_help_panel="Your own problem", **settings)
 
 
+@with_columns
 def compare(
     env: Annotated[str, typer.Argument(help="A registered env's id.")] = _PLAIN_ENV,
     agents: Agents = None,
@@ -55,14 +56,16 @@ def compare(
     worker_accuracy: Annotated[
         float | None, _own("How often a simulated worker is right.", show_default="0.9")
     ] = None,
+    *,
+    columns: dict[str, str],
 ) -> None:
     """Compare agents on the same seeds: return and accuracy, with 95% intervals."""
-    replace = check_folder(out, [_RESULTS], _DERIVED, resume, overwrite)
-
     from ..checks import one_of
     from ..evaluation import evaluate, parse_options
+    from ..evaluation.results import FILE_NAME
     from ..evaluation.tables import failure_lines, write_csv
 
+    replace = check_folder(out, [FILE_NAME], _DERIVED, resume, overwrite)
     agents = agents or list(REFERENCE_AGENTS)
     if baseline is not None:
         one_of("baseline", baseline, agents)
@@ -71,6 +74,7 @@ def compare(
         raise ValueError("give a built-in problem or your own files, not both")
     with running(out):
         options |= _own_problem(
+            columns,
             graph=graph,
             truth=truth,
             answers=answers,
@@ -84,7 +88,7 @@ def compare(
             seeds,
             jobs=jobs,
             cluster=cluster,
-            out=out and out / _RESULTS,
+            out=out and out / FILE_NAME,
             resume=resume,
             overwrite=overwrite,
             progress=True,
@@ -96,19 +100,24 @@ def compare(
         write_csv(results.summary(baseline), out / "summary.csv", replace)
         results.plot(out / "curves.png", overwrite=replace)
         results.plot(out / "curves.pdf", overwrite=replace)
-        typer.echo(f"Wrote {', '.join((_RESULTS, *_DERIVED))} to {out}", err=True)
+        typer.echo(f"Wrote {', '.join((FILE_NAME, *_DERIVED))} to {out}", err=True)
     finish(failure_lines(results.failures), [f.traceback for f in results.failures])
 
 
-def _own_problem(**arguments: Any) -> dict[str, Any]:
+def _own_problem(columns: dict[str, str], **arguments: Any) -> dict[str, Any]:
     given = {name: value for name, value in arguments.items() if value is not None}
-    if not given:
+    typed = [*given, *(f"{role}_column" for role in columns)]
+    if not typed:
         return {}
     if "truth" not in given:
         raise ValueError(
-            f"--{next(iter(given)).replace('_', '-')} describes your own problem, which needs "
+            f"--{typed[0].replace('_', '-')} describes your own problem, which needs "
             "--truth, a file of the known classes; an option of a built-in env goes in --set"
         )
     from ..problems.readers import read_problem
 
-    return {"problem": read_problem(**given)} | ({"features": True} if "features" in given else {})
+    problem = read_problem(**given, columns=columns)
+    graph = problem.graph
+    read = f"Vertices: {graph.n_vertices:,}. Edges: {graph.n_edges:,}. Classes: {graph.n_classes}."
+    typer.echo(read, err=True)
+    return {"problem": problem} | ({"features": True} if "features" in given else {})

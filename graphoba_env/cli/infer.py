@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from . import labelling as shared
+from .columns import with_columns
 
 
+@with_columns
 def infer(
     graph: shared.GraphFile,
     labels: Annotated[Path, typer.Argument(metavar="LABELS", help=shared.LABELS_HELP)],
@@ -19,24 +21,15 @@ def infer(
     ] = None,
     picture: shared.Picture = None,
     overwrite: shared.Overwrite = False,
-    source_column: shared.SourceColumn = None,
-    target_column: shared.TargetColumn = None,
-    vertex_column: shared.VertexColumn = None,
-    label_column: shared.LabelColumn = None,
-    worker_column: shared.WorkerColumn = None,
+    *,
+    columns: dict[str, str],
 ) -> None:
     """Give every vertex of your graph a class and a confidence, from the labels so far."""
     import pandas as pd
 
     from .. import labelling
 
-    columns = shared.named_columns(
-        source=source_column,
-        target=target_column,
-        vertex=vertex_column,
-        label=label_column,
-        worker=worker_column,
-    )
+    shared.check_csv_names(out, workers_out)
     files = shared.new_files([out, workers_out, picture], [graph, labels, features], overwrite)
     with files as (out, workers_out, picture):
         table = labelling.infer(

@@ -39,6 +39,8 @@ def check_folder(
         if resume:
             raise ValueError("--resume needs --out, the folder of the run to go on with")
         return False
+    if out.is_file():
+        raise FileExistsError(f"{out} is a file; --out takes the name of a folder")
     has_results = any((out / name).exists() for name in saved)
     if has_results and not (resume or overwrite):
         raise FileExistsError(

@@ -13,11 +13,6 @@ from ..files import new_file
 if TYPE_CHECKING:
     import pandas as pd
 
-
-def _column(what: str) -> Any:
-    return typer.Option(metavar="NAME", help=f"The column of {what}.", rich_help_panel="Columns")
-
-
 LABELS_HELP = "Rows of vertex,label or of task,worker,label."
 GraphFile = Annotated[
     Path, typer.Argument(metavar="GRAPH", help="An edge list, or a GraphML, GML or Pajek file.")
@@ -36,19 +31,19 @@ Picture = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Draw the graph in a .png, .svg or .pdf file.")
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace output files that exist.")]
-SourceColumn = Annotated[str | None, _column("GRAPH with one end of each edge")]
-TargetColumn = Annotated[str | None, _column("GRAPH with the other end")]
-VertexColumn = Annotated[str | None, _column("LABELS with the vertices")]
-LabelColumn = Annotated[str | None, _column("LABELS with the labels")]
-WorkerColumn = Annotated[str | None, _column("LABELS with the workers")]
-
-
-def named_columns(**names: str | None) -> dict[str, str]:
-    return {role: name for role, name in names.items() if name is not None}
 
 
 def split_classes(classes: str | None) -> list[str] | None:
     return None if classes is None else [name.strip() for name in classes.split(",")]
+
+
+def check_csv_names(*paths: Path | None) -> None:
+    """Excel, say, would refuse a CSV that is called a workbook."""
+    from ..problems.readers.delimited import NOT_TABLES
+
+    for path in paths:
+        if path and path.suffix.lower() in NOT_TABLES:
+            raise ValueError(f"{path}: the output is CSV, so call it {path.stem}.csv")
 
 
 @contextmanager
@@ -60,6 +55,8 @@ def new_files(
     for path in filter(None, outputs):
         if path.resolve() in taken:
             raise ValueError(f"{path} is already an input or an output; choose another name")
+        if path.is_file() and not overwrite:
+            raise FileExistsError(f"{path} already exists; choose another name, or add --overwrite")
         taken.add(path.resolve())
     with ExitStack() as stack:
         yield [path and stack.enter_context(new_file(path, overwrite)) for path in outputs]

@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from . import labelling as shared
+from .columns import with_columns
 
 
+@with_columns
 def suggest(
     graph: shared.GraphFile,
     labels: Annotated[
@@ -19,22 +21,13 @@ def suggest(
     out: shared.Out = None,
     picture: shared.Picture = None,
     overwrite: shared.Overwrite = False,
-    source_column: shared.SourceColumn = None,
-    target_column: shared.TargetColumn = None,
-    vertex_column: shared.VertexColumn = None,
-    label_column: shared.LabelColumn = None,
-    worker_column: shared.WorkerColumn = None,
+    *,
+    columns: dict[str, str],
 ) -> None:
     """Choose the vertices of your graph to send out next, and say what they should gain."""
     from .. import labelling
 
-    columns = shared.named_columns(
-        source=source_column,
-        target=target_column,
-        vertex=vertex_column,
-        label=label_column,
-        worker=worker_column,
-    )
+    shared.check_csv_names(out)
     with shared.new_files([out, picture], [graph, labels, features], overwrite) as (out, picture):
         table = labelling.suggest(
             graph,

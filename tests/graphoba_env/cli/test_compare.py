@@ -49,6 +49,7 @@ def test_out_holds_the_curves_of_evaluate_and_is_never_replaced_unasked(graphoba
     expected = oba.evaluate("exp:candidates=3", seeds=2, budget=101, evidence="tail").curves
     written = pd.read_csv("run/curves.csv")
     pd.testing.assert_frame_equal(written, expected)
+    pd.testing.assert_frame_equal(oba.Results.load("run").curves, expected)
     assert " ".join(written) == "agent seed step return accuracy train_accuracy test_accuracy"
     assert written["step"].iloc[-1] == 101
     assert (tmp_path / "run/curves.png").read_bytes().startswith(b"\x89PNG")
@@ -91,6 +92,48 @@ def test_a_users_graph_and_a_users_answers(graphoba, tmp_path):
     assert accuracy("--answers answers.csv --budget 4") == "0.750"
 
 
+def test_an_export_is_read_by_the_names_of_its_columns(graphoba, tmp_path):
+    (tmp_path / "edges.csv").write_text("day,payer,payee\n1,a,b\n2,c,d\n2,d,e\n")
+    rows = "x,a,cat\ny,b,cat\nz,c,dog\nx,d,dog\ny,e,dog\n"
+    (tmp_path / "truth.csv").write_text("owner,url,verdict\n" + rows)
+    result = graphoba(
+        "compare -a optkg --seeds 2 --graph edges.csv --source-column payer --target-column payee "
+        "--truth truth.csv --vertex-column url --label-column verdict"
+    )
+    assert "Vertices: 5. Edges: 3. Classes: 2." in result.stderr
+    assert result.stdout.startswith("GraphOBA-v0 with your problem, budget")
+
+
+@pytest.mark.parametrize(
+    ("options", "warned"),
+    [
+        ("-a auto", True),
+        ("-a auto:env.inference=auto", False),
+        ("-a auto --set inference=bp", False),
+        ("-a uniform", False),
+    ],
+)
+def test_auto_says_when_its_own_predictions_are_not_scored(graphoba, options, warned):
+    result = graphoba(f"compare --seeds 1 --budget 2 {options}")
+    assert result.exit_code == 0
+    assert ("write auto:env.inference=auto" in result.stderr) == warned
+
+
+def test_a_belief_model_is_named_by_its_module(graphoba):
+    def accuracy(model):
+        return graphoba(f"compare -a uniform --seeds 1 --set inference={model}").stdout.split()[-3]
+
+    typed = accuracy("graphoba_env.inference.bp:IndependentBeliefs")
+    assert typed == accuracy("independent") != accuracy("bp")
+
+
+def test_a_folder_and_a_file_are_told_apart(graphoba, tmp_path):
+    (tmp_path / "my-run").mkdir()
+    (tmp_path / "my-run/agent.json").touch()
+    assert "write learned:path=my-run" in graphoba("compare -a my-run").stderr
+    assert "the name of a folder" in graphoba("compare --out my-run/agent.json").stderr
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -101,6 +144,7 @@ def test_a_users_graph_and_a_users_answers(graphoba, tmp_path):
         ("compare --set jobs=2", "unknown option 'jobs'"),
         ("compare --baseline kg", "unknown baseline 'kg'"),
         ("compare --graph edges.csv", "needs --truth"),
+        ("compare --label-column says", "--label-column describes your own problem"),
         ("compare GraphOBA-Cora-v0 --truth t.csv", "not both"),
         ("compare --resume", "--resume needs --out"),
         ("benchmark --env Cora", "unknown env of the suite"),

@@ -56,13 +56,32 @@ def test_named_columns_workers_and_pictures():
     assert [row[0] for row in rows(Path("w.csv").read_text())] == ["worker", "'=ann", "bo"]
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
     run(f"suggest edges.csv labels.csv {COLUMNS} --picture b.svg")
-    assert "suggested" in Path("b.svg").read_text(encoding="utf-8")
+    drawn = Path("b.svg").read_text(encoding="utf-8")
+    assert [text for text in ["suggested", *NAMES] if f"<!-- {text} -->" not in drawn] == []
+
+
+@pytest.mark.parametrize("labels", ["Vertex;Label\n007;spam\n", "task,worker,label\n7,bo,ham\n"])
+def test_labels_are_not_taken_for_the_graph(labels):
+    Path("labels.csv").write_text(labels)
+    assert "has the columns of labels" in run("suggest labels.csv").stderr
+
+
+def test_edges_may_have_a_label():
+    Path("edges.csv").write_text("node,neighbour,label\n1,2,likes\n2,3,likes\n")
+    assert "Vertices: 3. Edges: 2." in run("suggest edges.csv").stderr
+
+
+def test_predictions_are_not_taken_for_answers():
+    run(f"infer edges.csv labels.csv {COLUMNS} --out classes.csv")
+    assert "holds the predictions of infer" in run("suggest edges.csv classes.csv").stderr
+    assert "Labels: 6" in run("infer edges.csv classes.csv --label-column label").stderr
 
 
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("suggest edges.csv --out labels.csv", "already exists"),
+        ("suggest edges.csv --out labels.csv", "add --overwrite"),
+        ("suggest edges.csv --out new.xlsx", "call it new.csv"),
         ("infer edges.csv labels.csv --out labels.csv --overwrite", "already an input"),
         ("infer edges.csv labels.csv --out new.csv --label-column says", "no column 'vertex'"),
         ("suggest edges.csv --out new.csv --picture a.bmp", ".png, .svg, .pdf"),

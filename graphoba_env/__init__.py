@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from .envs.registration import register_envs
 
 if TYPE_CHECKING:
-    from . import checks as checks
     from .envs.env import GraphOBAEnv as GraphOBAEnv
     from .envs.sb3 import make_sb3_vec_env as make_sb3_vec_env
     from .envs.vector import GraphOBAVectorEnv as GraphOBAVectorEnv

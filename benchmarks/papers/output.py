@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 import graphoba_env as oba
 from graphoba_env.evaluation.intervals import mean_and_bounds
@@ -46,9 +47,14 @@ def write(table: pd.DataFrame, stem: Path, share_y: bool) -> None:
     for axes, (title, panel) in zip(all_axes, panels, strict=False):
         for line, rows in panel.groupby("line", sort=False):
             colour, dashes = (s[order.index(line) % len(s)] for s in (COLOURS, DASHES))
-            axes.fill_between(rows["x"], rows["low"], rows["high"], color=colour, alpha=0.15, lw=0)
+            band = rows[["low", "high"]].clip(
+                0, 1 if panel["y_name"].iloc[0] == "Accuracy" else None
+            )
+            axes.fill_between(rows["x"], band["low"], band["high"], color=colour, alpha=0.15, lw=0)
             (handles[line],) = axes.plot(rows["x"], rows["mean"], color=colour, ls=dashes)
         axes.set(title=title, xlabel=panel["x_name"].iloc[0], ylabel=panel["y_name"].iloc[0])
+        if panel["x_name"].iloc[0] == "Labels":
+            axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
         if legend_each:
             axes.legend(
                 *zip(*((h, line) for line, h in handles.items() if h.axes is axes), strict=True),
@@ -57,8 +63,11 @@ def write(table: pd.DataFrame, stem: Path, share_y: bool) -> None:
             )
         axes.grid(alpha=0.25, linewidth=0.5)
         axes.spines[["top", "right"]].set_visible(False)
-    seeds = " and ".join(map(str, table["seeds"].unique()))
-    note = f"Mean and 95% interval over {seeds} seeds"
+    counts = table["seeds"].unique()
+    seeds = " or ".join(str(count) for count in counts if count > 1)
+    note = f"Mean and 95% interval over {seeds} seeds" if seeds else "One seed"
+    if seeds and 1 in counts:
+        note += "; a line without a band is one seed"
     if legend_each:
         figure.supxlabel(note, fontsize=10)
     else:

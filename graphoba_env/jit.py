@@ -1,5 +1,6 @@
 """How kernels are compiled and cached."""
 
+import hashlib
 import inspect
 import os
 import sys
@@ -9,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import is_jitted
 
 _listeners: list[Callable[[], None]] = []
@@ -32,8 +33,7 @@ def kernel(function: Any = None, **options: Any) -> Any:
     compiled: Any = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
     if is_jitted(compiled):
         with suppress(RuntimeError):  # no writable folder anywhere: compile in each process
-            compiled._cache = _Cache(function)
-            compiled._cache.options = repr(options)
+            compiled._cache = _Cache(function, repr(options))
     return compiled
 
 
@@ -73,12 +73,16 @@ INNER_OPTIONS: dict[str, Any] = {
 class _Cache(FunctionCache):
     """Numba watches only a kernel's own file; this also watches those of what it calls."""
 
-    options = ""
+    def __init__(self, function: Any, options: str) -> None:
+        super().__init__(function)
+        self._options = options
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CacheFiles(self._cache_path, self._impl.filename_base, stamp)
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         files = _kernel_files(sys.modules[self._py_func.__module__], set())
         stamps = sorted(os.stat(file).st_mtime for file in files)
-        return *super()._index_key(sig, codegen), tuple(stamps), self.options
+        return *super()._index_key(sig, codegen), self._options, tuple(stamps)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         loaded = super().load_overload(sig, target_context)
@@ -86,6 +90,19 @@ class _Cache(FunctionCache):
             for callback in _listeners:
                 callback()
         return loaded
+
+
+class _CacheFiles(IndexDataCacheFile):
+    """Numba gives new code the first free number, so two processes that compile one kernel for
+    different types can each be handed the other's. Here the number comes from the types."""
+
+    def save(self, key: Any, data: Any) -> None:
+        signature, target, *_, options, _ = key
+        digest = hashlib.sha256(repr((signature, target, options)).encode()).hexdigest()
+        name = self._data_name(int(digest[:12], 16))
+        self._save_data(name, data)
+        others = {other: file for other, file in self._load_index().items() if file != name}
+        self._save_index(others | {key: name})
 
 
 def _kernel_files(module: ModuleType, files: set[str]) -> set[str]:

@@ -6,6 +6,8 @@ from graphoba_env import Beliefs
 
 from .score_table import FEW, TIE, Score, highest
 
+BLOCK = 256
+
 
 class LazyTable:
     """Lazy greedy search on two-hop guesses: an old score is taken for a ceiling on the new one.
@@ -16,18 +18,34 @@ class LazyTable:
     def __init__(self, beliefs: Beliefs, score: Score, rng: np.random.Generator) -> None:
         self._beliefs, self._score, self._step = beliefs, score, beliefs.step
         self._luck = rng.random(beliefs.n_actions)
-        self._keys = np.where(beliefs.action_mask, beliefs.watch_gains().doubt, -np.inf)
+        keys = np.where(beliefs.action_mask, beliefs.watch_gains().doubt, -np.inf)
+        self._keys = np.pad(keys, (0, -len(keys) % BLOCK), constant_values=-np.inf)
+        # The top key of each block, so that no decision reads all keys.
+        self._tops = self._blocks.max(axis=1)
 
     def best_action(self) -> int:
-        keys = self._keys
         self._weigh(self._beliefs.answered_since(self._step))
         self._step = self._beliefs.step
-        best, size = self._weigh(np.array([keys.argmax()])), FEW
-        actions = (keys > best).nonzero()[0]
-        while len(actions):
-            best = max(best, self._weigh(highest(actions, keys[actions], size)))
-            actions, size = actions[keys[actions] > best], 4 * size
-        return int(keys.argmax())
+        best, size = self._weigh(np.array([self._top_action()])), FEW
+        while len(actions := self._above(best, size)):
+            best, size = max(best, self._weigh(actions)), 4 * size
+        return self._top_action()
+
+    @property
+    def _blocks(self) -> np.ndarray:
+        return self._keys.reshape(-1, BLOCK)
+
+    def _top_action(self) -> int:
+        block = self._tops.argmax()
+        return int(BLOCK * block + self._blocks[block].argmax())
+
+    def _above(self, best: float, size: int) -> np.ndarray:
+        """The `size` actions of highest key, of those above `best`."""
+        blocks = (self._tops > best).nonzero()[0]
+        blocks = highest(blocks, self._tops[blocks], size)
+        rows, places = (self._blocks[blocks] > best).nonzero()
+        actions = BLOCK * blocks[rows] + places
+        return highest(actions, self._keys[actions], size)
 
     def _weigh(self, actions: np.ndarray) -> float:
         beliefs = self._beliefs
@@ -36,4 +54,6 @@ class LazyTable:
         labels = beliefs.n_labels[beliefs.items_of(actions)]
         keys = TIE * (np.round(scores.clip(0) / TIE) + 0.5 / (1 + labels + self._luck[actions]))
         keys = self._keys[actions] = np.where(beliefs.action_mask[actions], keys, -np.inf)
+        blocks = np.unique(actions // BLOCK)
+        self._tops[blocks] = self._blocks[blocks].max(axis=1)
         return keys.max(initial=-np.inf)

@@ -137,7 +137,7 @@ def _step_copy(
     prefetch_if_small(row)
     copy = load(row)
     prefetch_if_small(copy.state.vertices)
-    prefetch_if_small(copy.state.field)
+    prefetch_if_small(copy.state.message)
     prefetch_if_small(copy.state.observation)
     prefetch_if_small(copy.state.changed_at)
     label, reward = NO_LABEL, 0.0

@@ -22,7 +22,7 @@ PREDICTIVES = ("own", "posterior")
 _forget_labels = direct(kernels.forget)
 _solo_gains = direct(kernels.solo_gains)
 _own_predictive = direct(kernels.own_predictive)
-_answered_since = direct(kernels.actions_answered_since)
+_answered_since = direct(kernels.pairs_answered_since)
 
 
 class Beliefs(ABC):
@@ -185,6 +185,8 @@ class Beliefs(ABC):
 
     def answered_since(self, step: int) -> np.ndarray:
         """The actions whose item or worker has a new label since `step` steps had been taken."""
+        if not len(self.tally.pairs):
+            return (self.tally.labelled_at > step).nonzero()[0]
         actions = np.empty(self.n_actions, dtype=np.int64)
         return actions[: _answered_since(self.tally, int(step), actions)]
 

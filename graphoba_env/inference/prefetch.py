@@ -14,6 +14,12 @@ CACHE_LINE = 64
 SMALL_ARRAY = 8192
 
 
+def aligned_zeros(size: int, dtype: np.dtype) -> np.ndarray:
+    """Zeros that begin where a cache line does."""
+    block = np.zeros(size * dtype.itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(size, dtype, block, -block.ctypes.data % CACHE_LINE)
+
+
 @intrinsic
 def prefetch(typing_context: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -160,14 +160,12 @@ def solo_gains(tally: Tally, actions: np.ndarray, out: np.ndarray) -> None:
 
 
 @kernel(allocates=False)
-def actions_answered_since(tally: Tally, step: int, out: np.ndarray) -> int:
+def pairs_answered_since(tally: Tally, step: int, out: np.ndarray) -> int:
     """List in `out` the actions whose item or worker has answered after `step`; return how many."""
     found = 0
-    for action in range(len(tally.mask)):
-        last = tally.labelled_at[item_of(tally, action)]
-        if len(tally.pairs):
-            last = max(last, tally.answered_at[tally.pairs[action, 1]])
-        if last > step:
+    for action in range(len(tally.pairs)):
+        item, worker = tally.pairs[action, 0], tally.pairs[action, 1]
+        if max(tally.labelled_at[item], tally.answered_at[worker]) > step:
             out[found] = action
             found += 1
     return found

@@ -45,5 +45,8 @@ sweep = _by_shape("sweep")
 confidence = _by_shape("confidence")
 # (state, v, tie_class) -> confidence: write the observation and the prediction.
 publish = _by_shape("publish")
+keep_field = _by_shape("keep_field")
+restore_field = _by_shape("restore_field")
+clear_field = _by_shape("clear_field")
 copy_row = _by_shape("copy_row")
 clear_row = _by_shape("clear_row")

@@ -40,7 +40,7 @@ class LocalGainWatch(GainWatch):
         self._seen = state.observation.copy()
         self._path = np.zeros(MAX_DEPTH, HOP)
         self._budgets = np.zeros(len(state.network.components), np.int64)
-        blank = not (beliefs.step or state.field.any() or len(state.network.pulls))
+        blank = not (beliefs.step or beliefs.fields.any() or len(state.network.pulls))
         if blank and state.field.ndim == 1 and beliefs.pairs is None:
             self._start_from_ceilings()
 

@@ -6,9 +6,21 @@ import numpy as np
 
 from ...jit import inner, kernel
 from ..dirichlet import log_evidence
+from ..prefetch import prefetch_row
 from ..tally import Tally, item_of, posterior_after, record
-from .arithmetic import clear_row, confidence, copy_row, margin, publish, recount, set_evidence
-from .propagate import ESTIMATE, REAL, TRIAL, enqueue, owed, solve_afresh, spread, touch
+from .arithmetic import (
+    clear_field,
+    clear_row,
+    confidence,
+    copy_row,
+    keep_field,
+    margin,
+    publish,
+    recount,
+    restore_field,
+    set_evidence,
+)
+from .propagate import ESTIMATE, REAL, TRIAL, enqueue, is_large, owed, solve_afresh, spread, touch
 from .state import TINY_FIELD, State, arcs_of
 
 # A local update that passes more than this many sweeps' worth of messages is solved afresh.
@@ -32,18 +44,32 @@ def _start_at(state: State, v: int) -> None:
 
 
 @inner
+def _keep(state: State, v: int) -> None:
+    extra = state.extras[v]
+    extra.kept_unsent, extra.kept_leeway = state.vertices[v].unsent, extra.leeway
+    keep_field(state, v)
+
+
+@inner
 def _publish_touched(state: State, step: int) -> float:
     status, gain = state.status[0], 0.0
-    tie_class = status.tie_class
-    for v in state.touched[: status.n_touched]:
+    tie_class, keeping = status.tie_class, status.keeping
+    touched, large = state.touched[: status.n_touched], is_large(state)
+    for slot, v in enumerate(touched):
+        if large and slot + 12 < len(touched):
+            w = touched[slot + 12]
+            prefetch_row(state.vertices, w)
+            prefetch_row(state.extras, w)
+            prefetch_row(state.observation, w)
+            prefetch_row(state.changed_at, w)
         vertex = state.vertices[v]
         if margin(state, v) < TINY_FIELD and vertex.slack == math.inf:
             recount(state, v)  # other vertices did so when they sent
         now = publish(state, v, tie_class)
         gain += now - vertex.confidence
         vertex.confidence, vertex.touched = now, False
-        vertex.kept_unsent = vertex.unsent
-        copy_row(state.kept_field, state.field, v)
+        if keeping:
+            _keep(state, v)
         state.changed_at[v] = step
     status.n_touched = 0
     return gain
@@ -58,17 +84,18 @@ def forget(state: State, tally: Tally) -> None:
     neutral = len(network.pulls) == 0
     for k in range(len(logs)):
         neutral &= logs[k] == logs[0]
-    status.n_stuck = 0
+    status.n_stuck = status.keeping = 0
     for arc in range(len(state.message)):
         clear_row(state.message, arc)
     for v in range(len(state.vertices)):
         vertex, site = state.vertices[v], network.sites[v]
         # What the vertices around w leave unsent moves w's marginal by at most ½·slack·reach(w).
         vertex.slack = 1.8 * status.tolerance / site.exposure if site.onward else math.inf
-        vertex.unsent, vertex.kept_unsent, vertex.stuck = 0.0, 0.0, False
+        vertex.unsent, vertex.stuck = 0.0, False
+        if is_large(state):
+            state.extras[v].leeway = 0.0
         set_evidence(state, v, logs)
-        clear_row(state.field, v)
-        clear_row(state.kept_field, v)
+        clear_field(state, v)
         vertex.confidence = publish(state, v, status.tie_class)
         state.changed_at[v] = 0
     if not neutral:
@@ -119,14 +146,14 @@ def _undo(state: State) -> float:
     """Put back all that a trial changed, and return its change in Σ h."""
     status, gain = state.status[0], 0.0
     for v in state.touched[: status.n_touched]:
-        vertex = state.vertices[v]
+        vertex, extra = state.vertices[v], state.extras[v]
         gain += confidence(state, v) - vertex.confidence
-        vertex.unsent = vertex.kept_unsent
-        copy_row(state.field, state.kept_field, v)
-        if vertex.kept:
+        vertex.unsent, extra.leeway = extra.kept_unsent, extra.kept_leeway
+        restore_field(state, v)
+        if vertex.sent:
             for arc in arcs_of(state, v):
                 copy_row(state.message, state.kept_message, arc)
-        vertex.touched = vertex.kept = False
+        vertex.touched = vertex.sent = False
     status.n_touched = 0
     return gain
 
@@ -140,6 +167,10 @@ def try_label(
     At `precision` 0 that is the reward of the step. Above, it is an estimate so close to it. At
     infinity it is a guess from close by, with no bound.
     """
+    if not state.status[0].keeping:
+        state.status[0].keeping = True
+        for v in range(len(state.vertices)):
+            _keep(state, v)
     v = item_of(tally, action)
     component = state.network.components[state.network.sites[v].component]
     if precision == math.inf and component.n_arcs <= SMALL_COMPONENT:

@@ -196,6 +196,21 @@ def publish(state: State, v: int, tie_class: int) -> float:
     return 1 / total
 
 
+def keep_field(state: State, v: int) -> None:
+    for k in range(state.field.shape[1]):
+        state.kept_field[v, k] = state.field[v, k]
+
+
+def restore_field(state: State, v: int) -> None:
+    for k in range(state.field.shape[1]):
+        state.field[v, k] = state.kept_field[v, k]
+
+
+def clear_field(state: State, v: int) -> None:
+    for k in range(state.field.shape[1]):
+        state.field[v, k] = 0.0
+
+
 def copy_row(to: np.ndarray, source: np.ndarray, row: int) -> None:
     for k in range(to.shape[1]):
         to[row, k] = source[row, k]

@@ -69,11 +69,16 @@ class BPBeliefs(Beliefs):
         return self._sure_to_converge or not self.state.status["n_stuck"][0]
 
     @property
+    def fields(self) -> np.ndarray:
+        """(N,) half log-odds in the two-class arithmetic, or (N, K) logarithms."""
+        return self.state.vertices["field"] if self.state.field.ndim == 1 else self.state.field
+
+    @property
     def marginals(self) -> np.ndarray:
         return self._marginals_of(slice(None))
 
     def _marginals_of(self, vertices: Any) -> np.ndarray:
-        field = self.state.field[vertices]
+        field = self.fields[vertices]
         if field.ndim == 1:
             half = 0.5 * np.tanh(field)
             return np.stack([0.5 - half, 0.5 + half], axis=1)
@@ -81,7 +86,7 @@ class BPBeliefs(Beliefs):
         return weights / weights.sum(axis=1, keepdims=True)
 
     def log_odds_of(self, vertices: Any) -> np.ndarray:
-        field = self.state.field[vertices]
+        field = self.fields[vertices]
         if field.ndim == 1:
             return np.stack([-field, field], axis=1)
         return field - field.mean(axis=1, keepdims=True)

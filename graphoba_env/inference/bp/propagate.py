@@ -4,17 +4,22 @@ import math
 from typing import Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ...jit import inner
 from ..prefetch import prefetch_row
-from .arithmetic import clear_row, copy_row, margin, prepare, recount, send, start_message, sweep
+from .arithmetic import clear_field, copy_row, margin, prepare, recount, send, start_message, sweep
 from .state import State, arcs_of
 
 # A change is passed on once it is this share of the vertex's own log-odds, however small both
 # are: far from any label, the prediction is the sign of a tiny number.
 RELATIVE_SLACK = 0.02
+# On a large graph it must also be able to move some neighbour by a share of that one's log-odds,
+# unless it is as large as the vertex's own. That halves the work, with a finer slack.
+LARGE_ARCS, LARGE_RELATIVE_SLACK, NEIGHBOUR_SLACK = 200_000, 0.01, 0.1
 SWEEPS = 500
 CACHED_ARCS = 50_000
+AHEAD = np.uint64(16)
 
 # A trial is undone afterwards, and follows a real step closely enough to foretell its reward.
 # An estimate is a trial that goes only as far as the precision asked of it needs.
@@ -22,14 +27,23 @@ REAL, TRIAL, ESTIMATE = range(3)
 
 
 @inner
+def is_large(state: State) -> bool:
+    return len(state.message) > LARGE_ARCS
+
+
+@inner
 def owed(state: State, v: int, mode: int) -> float:
     """In a trial, the most that Σ h could still change if `v` sent what the mode cares for."""
     vertex = state.vertices[v]
     if mode == ESTIMATE:
-        new = vertex.unsent - (0.0 if vertex.kept else vertex.kept_unsent)
+        new = vertex.unsent - (0.0 if vertex.sent else state.extras[v].kept_unsent)
         return 0.5 * new * state.network.sites[v].onward
+    lead = margin(state, v)
+    allowed = RELATIVE_SLACK * lead
+    if is_large(state):
+        allowed = max(LARGE_RELATIVE_SLACK * lead, min(lead, state.extras[v].leeway))
     # A leaf, whose slack is infinite, has nobody to pass a change on to.
-    matters = (vertex.unsent > RELATIVE_SLACK * margin(state, v)) & (vertex.slack < math.inf)
+    matters = (vertex.unsent > allowed) & (vertex.slack < math.inf)
     return matters * (1.0 if mode == REAL else 0.5 * vertex.unsent * state.network.sites[v].onward)
 
 
@@ -51,10 +65,22 @@ def enqueue(state: State, v: int) -> None:
 
 @inner
 def _keep_messages(state: State, v: int) -> None:
-    if not state.vertices[v].kept:
-        state.vertices[v].kept = True
+    if not state.vertices[v].sent:
+        state.vertices[v].sent = True
         for arc in arcs_of(state, v):
             copy_row(state.kept_message, state.message, arc)
+
+
+@inner
+def _set_leeways(state: State, v: int) -> None:
+    """Work out that of `v`, which has just sent, and narrow those of its neighbours."""
+    lead, leeway = margin(state, v), math.inf
+    for arc in arcs_of(state, v):
+        link = state.network.arcs[arc]
+        scale = NEIGHBOUR_SLACK / abs(link.strength)
+        leeway = min(leeway, scale * margin(state, link.target))
+        state.extras[link.target].leeway = min(state.extras[link.target].leeway, scale * lead)
+    state.extras[v].leeway = leeway
 
 
 @inner
@@ -65,7 +91,6 @@ def _prefetch_ahead(state: State, slot: int, n_queued: int) -> None:
         v = state.queue[slot + 9]
         prefetch_row(network.starts, v)
         prefetch_row(state.vertices, v)
-        prefetch_row(state.field, v)
     if slot + 6 < n_queued:
         first = network.starts[state.queue[slot + 6]]
         prefetch_row(state.message, first)
@@ -77,16 +102,21 @@ def _prefetch_ahead(state: State, slot: int, n_queued: int) -> None:
             link = network.arcs[arc]
             prefetch_row(state.message, link.reverse)
             prefetch_row(state.vertices, link.target)
-            prefetch_row(state.field, link.target)
+            if is_large(state):
+                prefetch_row(state.extras, link.target)
 
 
 @inner
-def _sort_heard(state: State) -> None:
+def _sort_heard(state: State, n_heard: np.uint64) -> None:
     """Put the list in the order of memory."""
-    n_heard = np.uint64(0)
-    for v in range(len(state.vertices)):
-        state.heard[n_heard] = v
-        n_heard += state.vertices[v].heard
+    one, slot = np.uint64(1), np.uint64(0)
+    for v in state.heard[:n_heard]:
+        state.marks[v >> 6] |= one << np.uint64(v & 63)
+    for word in range(len(state.marks)):
+        bits, state.marks[word] = state.marks[word], 0
+        while bits:
+            state.heard[slot] = 64 * word + np.int64(trailing_zeros(bits))
+            bits, slot = bits & (bits - one), slot + one
 
 
 @inner
@@ -95,11 +125,12 @@ def spread(state: State, floor: float, max_work: int, mode: int) -> bool:
     starts, status = state.network.starts, state.status[0]
     n_queued, n_touched, work = np.uint64(status.n_queued), np.uint64(status.n_touched), 0
     finished, outgrows_cache = True, len(state.message) > CACHED_ARCS
+    large = is_large(state)
     # Lists are always written to, and grown by 0 or 1: branches would be mispredicted.
     while n_queued:
         n_heard = np.uint64(0)
         for slot in range(n_queued):
-            if outgrows_cache:
+            if outgrows_cache and finished:
                 _prefetch_ahead(state, np.int64(slot), np.int64(n_queued))
             v = state.queue[slot]
             first, last = starts[v], starts[v + 1]
@@ -118,11 +149,18 @@ def spread(state: State, floor: float, max_work: int, mode: int) -> bool:
                 state.heard[n_heard] = w
                 n_heard += np.uint64(receiver.heard == 0)
                 receiver.heard = True
+            if large:
+                _set_leeways(state, v)
 
         if outgrows_cache and 32 * n_heard > len(state.vertices):
-            _sort_heard(state)
+            _sort_heard(state, n_heard)
         n_queued = np.uint64(0)
         for slot in range(n_heard):
+            if large and slot + AHEAD < n_heard:
+                prefetch_row(state.vertices, state.heard[slot + AHEAD])
+                prefetch_row(state.extras, state.heard[slot + AHEAD])
+                if mode != REAL:
+                    prefetch_row(state.network.sites, state.heard[slot + AHEAD])
             w = state.heard[slot]
             receiver = state.vertices[w]
             state.queue[n_queued] = state.touched[n_touched] = w
@@ -145,8 +183,8 @@ def solve_afresh(state: State, component: Any, trial: bool) -> None:
         if trial:
             _keep_messages(state, v)
         state.queue[slot] = v
-        state.vertices[v].unsent = 0.0
-        clear_row(state.field, v)
+        state.vertices[v].unsent = state.extras[v].leeway = 0.0
+        clear_field(state, v)
         for arc in arcs_of(state, v):
             start_message(state, arc)
 

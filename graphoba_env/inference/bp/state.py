@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...jit import inner
+from ..prefetch import aligned_zeros
 
 # Unsigned indices spare the kernels Python's check for negative ones.
 INDEX = np.uint32
@@ -45,16 +46,27 @@ COMPONENT = np.dtype(
     align=True,
 )
 
+# Half a cache line: on a large graph, the time goes to fetching lines.
 VERTEX = np.dtype(
     [
+        ("field", float),  # of the two-class arithmetic; the general one has rows in State
         ("unsent", float),  # change in half log-odds that the neighbours have not been told
-        ("kept_unsent", float),  # as last published, to undo a trial
         ("confidence", float),  # h as last published, less a constant
         ("slack", np.float32),  # how much may stay unsent
         ("touched", np.uint8),
         ("heard", np.uint8),
-        ("kept", np.uint8),  # its outgoing messages are in `kept_message`
+        ("sent", np.uint8),  # in this trial, so its outgoing messages are in `kept_message`
         ("stuck", np.uint8),  # on a component's first vertex: BP did not converge there
+    ]
+)
+
+# What only trials and large graphs need of a vertex.
+EXTRA = np.dtype(
+    [
+        ("leeway", float),  # a change so small means little to any neighbour
+        ("kept_leeway", float),  # these three as last published, to undo a trial
+        ("kept_field", float),
+        ("kept_unsent", float),
     ]
 )
 
@@ -66,6 +78,7 @@ STATUS = np.dtype(
         ("work", np.int64),
         ("tie_class", np.int64),
         ("tolerance", float),
+        ("keeping", np.int64),  # there has been a trial, so what undoes one is kept up
     ]
 )
 
@@ -91,17 +104,19 @@ class Network(NamedTuple):
 class State(NamedTuple):
     network: Network
     vertices: np.ndarray  # (N,) VERTEX
+    extras: np.ndarray  # (N,) EXTRA
     own: np.ndarray  # (N, ·) evidence and bias
-    field: np.ndarray  # (N, ·) `own` and all incoming messages
+    field: np.ndarray  # (N, K) `own` and all incoming messages; empty for two classes
     message: np.ndarray  # (M, ·)
     next_message: np.ndarray  # (M, ·) those of a synchronous sweep, until it ends
     status: np.ndarray  # (1,) STATUS
     queue: np.ndarray  # (N + 1,) the vertices that send in this round
     heard: np.ndarray  # (N + 1,) those that got a message in it
     touched: np.ndarray  # (N + 1,)
+    marks: np.ndarray  # a bit a vertex, to sort `heard`
     scratch: np.ndarray  # (3, K)
     # To undo a trial.
-    kept_field: np.ndarray  # (N, ·)
+    kept_field: np.ndarray  # (N, K)
     kept_message: np.ndarray  # (M, ·)
     # What is published after each label.
     observation: np.ndarray  # (N, K) float32
@@ -116,21 +131,24 @@ def arcs_of(state: State, v: int) -> range:
 
 def new_state(network: Network, n_classes: int, tie_class: int, tolerance: float) -> State:
     n, m, row = len(network.sites), len(network.arcs), network.bias.shape[1:]
+    n_rows = n if row else 0
     status = np.zeros(1, STATUS)
     status["tie_class"], status["tolerance"] = tie_class, tolerance
     return State(
         network=network,
-        vertices=np.zeros(n, VERTEX),
+        vertices=aligned_zeros(n, VERTEX),
+        extras=aligned_zeros(n, EXTRA),
         own=np.zeros((n, *row)),
-        field=np.zeros((n, *row)),
+        field=np.zeros((n_rows, *row)),
         message=np.zeros((m, *row)),
         next_message=np.zeros((m, *row)),
         status=status,
         queue=np.zeros(n + 1, INDEX),
         heard=np.zeros(n + 1, INDEX),
         touched=np.zeros(n + 1, INDEX),
+        marks=np.zeros(n // 64 + 1, np.uint64),
         scratch=np.zeros((3, n_classes)),
-        kept_field=np.zeros((n, *row)),
+        kept_field=np.zeros((n_rows, *row)),
         kept_message=np.zeros((m, *row)),
         observation=np.zeros((n, n_classes), np.float32),
         predicted=np.zeros(n, np.int8),

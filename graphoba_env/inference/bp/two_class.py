@@ -81,7 +81,7 @@ def start_message(state: State, arc: int) -> None:
 
 
 def recount(state: State, v: int) -> None:
-    state.field[v] = _total_field(state, v)
+    state.vertices[v].field = _total_field(state, v)
 
 
 def set_evidence(state: State, v: int, logs: np.ndarray) -> None:
@@ -89,21 +89,21 @@ def set_evidence(state: State, v: int, logs: np.ndarray) -> None:
 
 
 def prepare(state: State, v: int) -> float:
-    if abs(state.field[v]) < TINY_FIELD:
-        state.field[v] = _total_field(state, v)
-    return _tanh(state.field[v])
+    if abs(state.vertices[v].field) < TINY_FIELD:
+        state.vertices[v].field = _total_field(state, v)
+    return _tanh(state.vertices[v].field)
 
 
 def send(state: State, lean: float, arc: int, target: int) -> float:
     old, new = state.message[arc], _message(state, lean, arc)
     state.message[arc] = new
     change = _atanh((new - old) / (1 - new * old))
-    state.field[target] += change
+    state.vertices[target].field += change
     return abs(change)
 
 
 def margin(state: State, v: int) -> float:
-    return abs(state.field[v])
+    return abs(state.vertices[v].field)
 
 
 def sweep(state: State, v: int, damping: float) -> tuple[float, float]:
@@ -121,20 +121,32 @@ def sweep(state: State, v: int, damping: float) -> tuple[float, float]:
         new[arc] = damping * old[arc] + (1 - damping) * _message(state, lean, arc)
         change = max(change, abs(new[arc] - old[arc]))
     # The field holds the lean until `recount`.
-    moved, state.field[v] = abs(lean - state.field[v]), lean
+    moved, state.vertices[v].field = abs(lean - state.vertices[v].field), lean
     return change, moved - 1e-3 * abs(lean)
 
 
 def confidence(state: State, v: int) -> float:
-    return 0.5 * abs(_tanh(state.field[v]))
+    return 0.5 * abs(_tanh(state.vertices[v].field))
 
 
 def publish(state: State, v: int, tie_class: int) -> float:
-    field = state.field[v]
+    field = state.vertices[v].field
     half = 0.5 * _tanh(field)
     state.observation[v, 0], state.observation[v, 1] = 0.5 - half, 0.5 + half
     state.predicted[v] = (field > 0) | ((field == 0) & (tie_class == 1))
     return abs(half)
+
+
+def keep_field(state: State, v: int) -> None:
+    state.extras[v].kept_field = state.vertices[v].field
+
+
+def restore_field(state: State, v: int) -> None:
+    state.vertices[v].field = state.extras[v].kept_field
+
+
+def clear_field(state: State, v: int) -> None:
+    state.vertices[v].field = 0.0
 
 
 def copy_row(to: np.ndarray, source: np.ndarray, row: int) -> None:

@@ -52,6 +52,11 @@ def without_repeats(
     n_vertices = len(names)
     first, second = edges.T
     keys = np.minimum(first, second) * n_vertices + np.maximum(first, second)
+    if couplings.strides == (0,):  # one number for all, so the keys can be sorted alone
+        keys = np.sort(keys[first != second])
+        keys = keys[_is_new(keys)]
+        return _edges_of(keys, n_vertices), couplings[: len(keys)].copy()
+
     order = np.flatnonzero(first != second)
     order = order[np.argsort(keys[order])]
     keys, couplings = keys[order], couplings[order]
@@ -61,8 +66,7 @@ def without_repeats(
         couplings[turned] = couplings[turned].transpose(0, 2, 1)
         comparable = couplings / couplings.sum(axis=(1, 2), keepdims=True)
 
-    is_new = np.ones(len(keys), dtype=bool)
-    is_new[1:] = keys[1:] != keys[:-1]
+    is_new = _is_new(keys)
     repeats = np.flatnonzero(~is_new)
     clashes = np.argwhere(np.abs(comparable[repeats] - comparable[repeats - 1]) > 1e-12)
     if len(clashes):
@@ -72,7 +76,17 @@ def without_repeats(
             f"the edge {ends} is repeated with couplings that disagree: "
             f"{couplings[at - 1].tolist()} and {couplings[at].tolist()}"
         )
+    return _edges_of(keys[is_new], n_vertices), couplings[is_new]
 
-    unique = np.empty((len(keys) - len(repeats), 2), dtype=np.int32)
-    unique[:, 0], unique[:, 1] = np.divmod(keys[is_new], n_vertices)
-    return unique, couplings[is_new]
+
+def _is_new(sorted_keys: np.ndarray) -> np.ndarray:
+    is_new = np.ones(len(sorted_keys), dtype=bool)
+    is_new[1:] = sorted_keys[1:] != sorted_keys[:-1]
+    return is_new
+
+
+def _edges_of(keys: np.ndarray, n_vertices: int) -> np.ndarray:
+    edges = np.empty((len(keys), 2), dtype=np.int32)
+    edges[:, 0] = lower = keys // n_vertices
+    edges[:, 1] = keys - lower * n_vertices
+    return edges

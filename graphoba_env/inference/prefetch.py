@@ -11,6 +11,7 @@ from numba.extending import intrinsic
 from ..jit import inner
 
 CACHE_LINE = 64
+AHEAD = 16  # turns of a short loop that a fetch from memory takes
 SMALL_ARRAY = 8192
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...jit import inner, kernel
 from ..dirichlet import log_evidence
-from ..prefetch import prefetch_row
+from ..prefetch import AHEAD, prefetch_row
 from ..tally import Tally, item_of, posterior_after, record
 from .arithmetic import (
     clear_field,
@@ -56,8 +56,8 @@ def _publish_touched(state: State, step: int) -> float:
     tie_class, keeping = status.tie_class, status.keeping
     touched, large = state.touched[: status.n_touched], is_large(state)
     for slot, v in enumerate(touched):
-        if large and slot + 12 < len(touched):
-            w = touched[slot + 12]
+        if large and slot + AHEAD < len(touched):
+            w = touched[slot + AHEAD]
             prefetch_row(state.vertices, w)
             prefetch_row(state.extras, w)
             prefetch_row(state.observation, w)

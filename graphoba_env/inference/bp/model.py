@@ -81,14 +81,14 @@ class BPBeliefs(Beliefs):
         field = self.fields[vertices]
         if field.ndim == 1:
             half = 0.5 * np.tanh(field)
-            return np.stack([0.5 - half, 0.5 + half], axis=1)
+            return _side_by_side(0.5 - half, 0.5 + half)
         weights = np.exp(field - field.max(axis=1, keepdims=True))
         return weights / weights.sum(axis=1, keepdims=True)
 
     def log_odds_of(self, vertices: Any) -> np.ndarray:
         field = self.fields[vertices]
         if field.ndim == 1:
-            return np.stack([-field, field], axis=1)
+            return _side_by_side(-field, field)
         return field - field.mean(axis=1, keepdims=True)
 
     def observation(self) -> np.ndarray:
@@ -102,6 +102,13 @@ class BPBeliefs(Beliefs):
 
     def watch_gains(self) -> GainWatch:
         return LocalGainWatch(self)
+
+
+def _side_by_side(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """np.stack, less the several microseconds of its checks."""
+    both = np.empty((len(first), 2))
+    both[:, 0], both[:, 1] = first, second
+    return both
 
 
 class IndependentBeliefs(BPBeliefs):

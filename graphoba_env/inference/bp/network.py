@@ -4,6 +4,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ... import checks
 from ...graph import Graph
 from . import structure
 from .state import ARC, COMPONENT, INDEX, SITE, Network
@@ -25,7 +26,7 @@ def network_of(graph: Graph) -> Network:
 
 def build_network(graph: Graph, general: bool = False) -> Network:
     """`general` asks for the K-class arithmetic even where the two-class one would do."""
-    n, k, edges = graph.n_vertices, graph.n_classes, graph.edges
+    n, k, edges = graph.n_vertices, graph.n_classes, checks.read_only(graph.edges)
     tables = None
     if graph.couplings.ndim == 3 and len(edges):
         largest = graph.couplings.max(axis=(1, 2), keepdims=True)
@@ -35,7 +36,7 @@ def build_network(graph: Graph, general: bool = False) -> Network:
     else:
         strengths = 2 * graph.couplings.ravel() - 1
         if not strengths.all():  # a coupling of ½ is no edge
-            edges, strengths = edges[strengths != 0], strengths[strengths != 0]
+            edges, strengths = checks.read_only(edges[strengths != 0]), strengths[strengths != 0]
     general |= k > 2 or np.abs(strengths).max(initial=0) > TWO_CLASS_MAX_STRENGTH
     m, row = 2 * len(edges), (k,) if general else ()
 
@@ -52,12 +53,12 @@ def build_network(graph: Graph, general: bool = False) -> Network:
         tables=np.zeros((0, k, k)),
     )
     forward = np.zeros(len(edges), INDEX)
-    structure.lay_arcs(network, np.array(edges), strengths, starts.copy(), forward)
+    structure.lay_arcs(network, edges, strengths, starts.copy(), forward)
     if tables is not None:
         network = _with_tables(network, tables, forward)
-    n_components = structure.find_components(network, np.zeros(n, bool))
+    n_components = structure.find_components(network, edges)
     network = network._replace(components=network.components[:n_components].copy())
-    structure.measure_reach(network, np.empty((m, 2)), np.empty(n))
+    structure.measure_reach(network, np.empty((m, 2)), np.empty((2, n)))
     return network
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ...jit import inner
-from ..prefetch import prefetch_row
+from ..prefetch import AHEAD, prefetch_row
 from .arithmetic import clear_field, copy_row, margin, prepare, recount, send, start_message, sweep
 from .state import State, arcs_of
 
@@ -19,7 +19,6 @@ RELATIVE_SLACK = 0.02
 LARGE_ARCS, LARGE_RELATIVE_SLACK, NEIGHBOUR_SLACK = 200_000, 0.01, 0.1
 SWEEPS = 500
 CACHED_ARCS = 50_000
-AHEAD = np.uint64(16)
 
 # A trial is undone afterwards, and follows a real step closely enough to foretell its reward.
 # An estimate is a trial that goes only as far as the precision asked of it needs.
@@ -156,11 +155,12 @@ def spread(state: State, floor: float, max_work: int, mode: int) -> bool:
             _sort_heard(state, n_heard)
         n_queued = np.uint64(0)
         for slot in range(n_heard):
-            if large and slot + AHEAD < n_heard:
-                prefetch_row(state.vertices, state.heard[slot + AHEAD])
-                prefetch_row(state.extras, state.heard[slot + AHEAD])
+            ahead = slot + np.uint64(AHEAD)
+            if large and ahead < n_heard:
+                prefetch_row(state.vertices, state.heard[ahead])
+                prefetch_row(state.extras, state.heard[ahead])
                 if mode != REAL:
-                    prefetch_row(state.network.sites, state.heard[slot + AHEAD])
+                    prefetch_row(state.network.sites, state.heard[ahead])
             w = state.heard[slot]
             receiver = state.vertices[w]
             state.queue[n_queued] = state.touched[n_touched] = w

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...jit import inner, kernel
+from ..prefetch import AHEAD, prefetch_row
 from .state import Network
 
 MAX_PATH_LENGTH = 300
@@ -18,6 +19,9 @@ def lay_arcs(
 ) -> None:
     """Fill `network.arcs`; `forward` gets the arc from each edge's first vertex to its second."""
     for edge in range(len(edges)):
+        if edge + 2 * AHEAD < len(edges):
+            prefetch_row(cursor, edges[edge + 2 * AHEAD, 1])
+            prefetch_row(network.arcs, cursor[edges[edge + AHEAD, 1]])
         first, second = edges[edge, 0], edges[edge, 1]
         out, back = network.arcs[cursor[first]], network.arcs[cursor[second]]
         out.target, out.reverse, out.strength = second, cursor[second], strengths[edge]
@@ -27,34 +31,36 @@ def lay_arcs(
         cursor[second] += 1
 
 
+@inner
+def _root(parents: np.ndarray, v: int) -> int:
+    while parents[v] != v:
+        parents[v] = parents[parents[v]]
+        v = parents[v]
+    return v
+
+
 @kernel(allocates=False)
-def find_components(network: Network, seen: np.ndarray) -> int:
-    """Fill the components, and return how many there are."""
-    n_components = found = 0
-    for root in range(len(seen)):
-        if seen[root]:
-            continue
-        component = network.components[n_components]
-        component.first, component.n_arcs = found, 0
-        seen[root], network.members[found] = True, root
-        done, found = found, found + 1
-        while done < found:
-            v = network.members[done]
-            done += 1
-            network.sites[v].component = n_components
-            component.n_arcs += network.starts[v + 1] - network.starts[v]
-            for arc in range(network.starts[v], network.starts[v + 1]):
-                w = network.arcs[arc].target
-                if not seen[w]:
-                    seen[w], network.members[found] = True, w
-                    found += 1
-        component.last = found
-        n_components += 1
+def find_components(network: Network, edges: np.ndarray) -> int:
+    """Fill the components, in the order of their lowest vertices; return how many there are."""
+    # Union-find reads the edges in order, where a search would jump about in them.
+    parents, n_components = network.members, 0
+    for v in range(len(parents)):
+        parents[v] = v
+    for edge in range(len(edges)):
+        first, second = _root(parents, edges[edge, 0]), _root(parents, edges[edge, 1])
+        parents[max(first, second)] = min(first, second)
+    for v in range(len(parents)):
+        is_root = parents[v] == v
+        index = n_components if is_root else network.sites[parents[v]].component
+        network.sites[v].component, n_components = index, n_components + is_root
+        network.components[index].last += 1
+        network.components[index].n_arcs += network.starts[v + 1] - network.starts[v]
 
     # Within a component, vertex order is memory order.
-    for index in range(n_components):
-        network.components[index].last = network.components[index].first
-    for v in range(len(seen)):
+    placed = 0
+    for component in network.components[:n_components]:
+        component.first, component.last, placed = placed, placed, placed + component.last
+    for v in range(len(network.sites)):
         component = network.components[network.sites[v].component]
         network.members[component.last] = v
         component.last += 1
@@ -62,13 +68,14 @@ def find_components(network: Network, seen: np.ndarray) -> int:
 
 
 @kernel(allocates=False)
-def measure_reach(network: Network, paths: np.ndarray, outflow: np.ndarray) -> None:
+def measure_reach(network: Network, paths: np.ndarray, outflows: np.ndarray) -> None:
     """Fill the sites, and mark the components on which BP has one fixed point.
 
     With B the non-backtracking matrix weighted by t = |strength|, reach sums Bᵏt over k. Once
     Bᵏt < t on every arc, B's spectral radius is under 1, which makes BP a contraction.
-    `paths` is (M, 2): Bᵏt of each arc and of its reverse.
+    `paths` is (M, 2): Bᵏt of each arc and of its reverse. `outflows` is (2, N) scratch.
     """
+    outflow, next_outflow = outflows[0], outflows[1]
     for component in network.components:
         members = network.members[component.first : component.last]
         is_tree = component.n_arcs == 2 * (len(members) - 1)
@@ -80,13 +87,11 @@ def measure_reach(network: Network, paths: np.ndarray, outflow: np.ndarray) -> N
                 outflow[v] += paths[arc, 0]
             network.sites[v].reach = outflow[v]
         for _ in range(MAX_PATH_LENGTH):
-            growth = _lengthen(network, members, paths, outflow)
+            growth = _lengthen(network, members, paths, outflow, next_outflow)
             component.unique |= growth < 1
             unsettled = False
             for v in members:
-                outflow[v] = 0.0
-                for arc in range(network.starts[v], network.starts[v + 1]):
-                    outflow[v] += paths[arc, 0]
+                outflow[v] = next_outflow[v]
                 network.sites[v].reach += outflow[v]
                 unsettled |= outflow[v] > 2e-3 * network.sites[v].reach
             if (component.unique and not unsettled) or growth > 100.0 * component.n_arcs:
@@ -95,32 +100,48 @@ def measure_reach(network: Network, paths: np.ndarray, outflow: np.ndarray) -> N
             # The series diverges, but a change can do no more than move the whole component.
             for v in members:
                 network.sites[v].reach = min(network.sites[v].reach, len(members))
-    _look_around(network)
+    _look_around(network, outflow)
 
 
 @inner
 def _lengthen(
-    network: Network, members: np.ndarray, paths: np.ndarray, outflow: np.ndarray
+    network: Network,
+    members: np.ndarray,
+    paths: np.ndarray,
+    outflow: np.ndarray,
+    next_outflow: np.ndarray,
 ) -> float:
     """Multiply `paths` by B, and return the largest ratio of the result to t."""
     growth = 0.0
     for v in members:
+        total = 0.0
         for index in range(network.starts[v], network.starts[v + 1]):
+            _prefetch_target(network, index, outflow)
             arc = network.arcs[index]
             ahead = max(outflow[arc.target] - paths[index, 1], 0.0)
             behind = max(outflow[v] - paths[index, 0], 0.0)
             paths[index, 0] = abs(arc.strength) * ahead
             paths[index, 1] = abs(arc.strength) * behind
-            growth = max(growth, ahead)
+            growth, total = max(growth, ahead), total + paths[index, 0]
+        next_outflow[v] = total
     return growth
 
 
 @inner
-def _look_around(network: Network) -> None:
+def _prefetch_target(network: Network, arc: int, by_vertex: np.ndarray) -> None:
+    prefetch_row(by_vertex, network.arcs[min(arc + 2 * AHEAD, len(network.arcs) - 1)].target)
+
+
+@inner
+def _look_around(network: Network, reach: np.ndarray) -> None:
+    for v in range(len(reach)):
+        reach[v] = network.sites[v].reach  # packed, so that more of it stays in the cache
     for v in range(len(network.sites)):
         site = network.sites[v]
         degree = network.starts[v + 1] - network.starts[v]
         site.onward = site.reach if degree > 1 else 0.0
-        for arc in network.arcs[network.starts[v] : network.starts[v + 1]]:
-            site.exposure = max(site.exposure, network.sites[arc.target].reach)
+        for index in range(network.starts[v], network.starts[v + 1]):
+            _prefetch_target(network, index, reach)
+            arc = network.arcs[index]
+            site.exposure = max(site.exposure, reach[arc.target])
             site.strongest = max(site.strongest, abs(arc.strength))

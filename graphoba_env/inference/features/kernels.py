@@ -43,6 +43,7 @@ class Sheet(NamedTuple):
     side: np.ndarray  # (N,) the likeliest class, or NO_CLASS at level 0
     gates: np.ndarray  # (N, W) the share of a walk that a vertex lets through
     sums: np.ndarray  # (HOPS, N, W) over walks of 0, 1, 2 hops, times the vertex's gate
+    totals: np.ndarray  # (W,) scratch
     listed: np.ndarray  # (N,) bool
     rows: np.ndarray  # (N + 1,) the vertices whose rows changed
 
@@ -135,18 +136,20 @@ def _write_walks(sheet: Sheet, v: int, hops: int) -> None:
     """Sum over the walks from `v` that never turn straight back: a neighbour's walks, less those
     that begin with the edge to `v`."""
     sums, gates, row = sheet.sums, sheet.gates, sheet.table[v]
-    first = FIRST_WALK + (hops - 1) * N_WALKS
+    first, totals = FIRST_WALK + (hops - 1) * N_WALKS, sheet.totals
     for walk in range(N_WALKS):
-        total = 0.0
-        for arc in range(sheet.starts[v], sheet.starts[v + 1]):
-            w, trust = sheet.targets[arc], abs(sheet.trust[arc])
+        totals[walk] = 0.0
+    for arc in range(np.uint64(sheet.starts[v]), np.uint64(sheet.starts[v + 1])):
+        w, trust = sheet.targets[arc], abs(sheet.trust[arc])
+        for walk in range(N_WALKS):
             back = 0.0
             if hops == 2:
                 back = trust * sums[0, v, walk]
             elif hops == 3:
                 back = trust * (sums[1, v, walk] - gates[v, walk] * trust * sums[0, w, walk])
-            total += trust * (sums[hops - 1, w, walk] - gates[w, walk] * back)
-        total = max(total, 0.0)
+            totals[walk] += trust * (sums[hops - 1, w, walk] - gates[w, walk] * back)
+    for walk in range(N_WALKS):
+        total = max(totals[walk], 0.0)
         row[first + walk] = _log1p(total) / 2
         if hops < HOPS:
             sums[hops, v, walk] = gates[v, walk] * total

@@ -1,9 +1,11 @@
 """The feature table that follows one `Beliefs`."""
 
 import math
+from typing import Any
 
 import numpy as np
 
+from ...jit import direct
 from ..beliefs import Beliefs
 from ..bp.network import network_of
 from . import kernels
@@ -12,6 +14,8 @@ from .kernels import Sheet
 # At coupling 0.51 a label's pull falls 50-fold a hop, yet a sign three hops away still counts.
 # Leans and strengths are raised to the power that makes a typical edge pass on this much.
 LEAST_TRUST = 0.7
+
+_update = direct(kernels.update)
 
 
 class VertexFeatures:
@@ -46,8 +50,9 @@ class VertexFeatures:
         else:
             changed = beliefs.changed_since(self._step)
         self._episode, self._step = beliefs.episode, beliefs.step
-        log_odds = beliefs.log_odds_of(changed)
-        n_rows = kernels.update(self._sheet, changed, log_odds, tally.counts, tally.posterior)
+        changed = np.ascontiguousarray(changed, np.int64)
+        log_odds = np.ascontiguousarray(beliefs.log_odds_of(changed), float)
+        n_rows = _update(self._sheet, changed, log_odds, tally.counts, tally.posterior)
         return self._sheet.rows[:n_rows]
 
     @property
@@ -64,6 +69,10 @@ class VertexFeatures:
         out[:, -2] = math.log1p(steps_left / len(out))
         out[:, -1] = steps_left / self.beliefs.budget
         return out
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A copy works its table out again: joblib would hand this one over read-only.
+        return self.__dict__ | {"_sheet": None, "_episode": -1}
 
 
 def _blank_sheet(beliefs: Beliefs, n_columns: int) -> Sheet:
@@ -86,6 +95,7 @@ def _blank_sheet(beliefs: Beliefs, n_columns: int) -> Sheet:
         side=np.zeros(n, np.int8),
         gates=np.empty((n, kernels.N_WALKS), np.float32),
         sums=np.empty((kernels.HOPS, n, kernels.N_WALKS), np.float32),
+        totals=np.empty(kernels.N_WALKS),
         listed=np.zeros(n, bool),
         rows=np.empty(n + 1, np.uint32),
     )

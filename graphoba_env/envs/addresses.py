@@ -3,6 +3,7 @@
 A typed list would do, but it counts references to thirty arrays a copy at every step.
 """
 
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numba
@@ -12,7 +13,8 @@ from numba.extending import intrinsic
 
 from ..graph import Graph
 from ..inference.bp import BPBeliefs
-from ..inference.bp.state import State
+from ..inference.bp.network import build_network
+from ..inference.bp.state import State, new_state
 from ..inference.tally import Tally
 from ..jit import direct, kernel
 
@@ -24,40 +26,49 @@ class Copy(NamedTuple):
     truth: np.ndarray
 
 
-def _copy_type() -> Any:
-    beliefs = BPBeliefs(Graph.from_edges((), 1))
-    return numba.typeof(Copy(beliefs.state, beliefs.tally, np.zeros((1, 2)), np.zeros(1, np.int8)))
+_LIKE = BPBeliefs(Graph.from_edges((), 1))
 
 
-_COPY = _copy_type()
-_LAYOUT = cpu_target.target_context.get_value_type(_COPY)
-ROW_BYTES = cpu_target.target_context.get_abi_sizeof(_LAYOUT)
+def _copy_type(general: bool) -> Any:
+    state = new_state(build_network(_LIKE.graph, general), 2, 1, 1.0)
+    return numba.typeof(Copy(state, _LIKE.tally, np.zeros((1, 2)), np.zeros(1, np.int8)))
 
 
-def _pointer(context: Any, builder: Any, row_type: Any, row: Any) -> Any:
+# By the dimensions of a state's `field`, which tell the two arithmetics apart.
+_COPIES = {1: _copy_type(general=False), 2: _copy_type(general=True)}
+_CONTEXT = cpu_target.target_context
+ROW_BYTES = _CONTEXT.get_abi_sizeof(_CONTEXT.get_value_type(_COPIES[2]))
+
+
+def _pointer(context: Any, builder: Any, row_type: Any, row: Any, copy_type: Any) -> Any:
     data = context.make_array(row_type)(context, builder, row).data
-    return builder.bitcast(data, _LAYOUT.as_pointer())
+    return builder.bitcast(data, context.get_value_type(copy_type).as_pointer())
 
 
 @intrinsic
-def _write(typing_context: Any, row: Any, copy: Any) -> Any:
+def _write(typing_context: Any, copy: Any, row: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[1], _pointer(context, builder, row, args[0]))
+        builder.store(args[0], _pointer(context, builder, row, args[1], copy))
         return context.get_dummy_value()
 
-    return numba.void(row, _COPY), generate
+    return numba.void(copy, row), generate
 
 
-@direct
 @kernel(allocates=False)
-def store(row: np.ndarray, copy: Copy) -> None:
+def _store(copy: Copy, row: np.ndarray) -> None:
     """The row holds bare addresses: the caller must keep `copy` alive."""
-    _write(row, copy)
+    _write(copy, row)
+
+
+store = direct(_store, variant=attrgetter("state.field.ndim"))
 
 
 @intrinsic
-def load(typing_context: Any, row: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_pointer(context, builder, row, args[0]))
+def load(typing_context: Any, row: Any, field: Any) -> Any:
+    """The copy that was stored in `row`, whose state has a field like this one."""
+    copy = _COPIES[field.ndim]
 
-    return _COPY(row), generate
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_pointer(context, builder, row, args[0], copy))
+
+    return copy(row, field), generate

@@ -23,8 +23,8 @@ from .env import NO_LABEL, GraphOBAEnv
 # Below so many vertices in all copies, waking threads costs more than it saves.
 MIN_THREADED_VERTICES = 6000
 TIME_SLICE = 0.002  # seconds
-CONFIDENCE, EXPECTED, ACCURACY = range(3)
-_REWARDS = {"confidence": CONFIDENCE, "expected": EXPECTED, "accuracy": ACCURACY}
+# A reward as (expected, accuracy). None lets the compiler leave the trials out.
+_REWARDS = {"confidence": (None, False), "expected": (True, False), "accuracy": (None, True)}
 
 
 class Outcome(NamedTuple):
@@ -56,30 +56,33 @@ class Batch:
         self._keys = np.zeros(len(envs), np.int64)
         # The table holds bare addresses; this keeps what they point to alive.
         self._held: list[Any] = [(None, None)] * len(envs)
-        self._usable = [False] * len(envs)
         self._threaded = len(envs) * envs[0].problem.n_vertices >= MIN_THREADED_VERTICES
         self._threads_after = self._time_in_turn = 0.0
 
     def refresh(self) -> bool:
         """Note each copy's episode, and say whether the kernel can step them all."""
+        first: Any = self._envs[0].beliefs
+        if type(first) not in (BPBeliefs, IndependentBeliefs):
+            return False
+        self._field, self._drawn = first.state.field, type(self._envs[0].crowd) is ReliableWorkers
         for index, env in enumerate(self._envs):
-            if type(env.beliefs) not in (BPBeliefs, IndependentBeliefs):
-                return False
             state, held = env.beliefs.state, self._held[index]  # type: ignore[attr-defined]
+            if state.field.ndim != self._field.ndim:
+                return False
             if held[0] is not env.problem or held[1] is not state:
-                self._usable[index] = type(env.crowd) is ReliableWorkers and state.field.ndim == 1
-                copy = None
-                if self._usable[index]:
-                    truth = np.array(env.problem.truth, np.int8)
-                    chances = np.array(env.problem.label_chances, float, order="C")
-                    copy = Copy(state, env.beliefs.tally, chances, truth)
-                    store(self._table[index], copy)
+                chances = env.problem.label_chances if self._drawn else np.empty((0, 0))
+                chances = np.ascontiguousarray(chances, float)
+                copy = Copy(state, env.beliefs.tally, chances, np.array(env.problem.truth, np.int8))
+                store(copy, self._table[index])
                 self._held[index] = env.problem, state, copy
         self._keys[:] = [env.crowd.key for env in self._envs]
-        return all(self._usable)
+        return True
 
     def step(self, actions: np.ndarray, outcome: Outcome) -> None:
-        args = self._table, self._keys, actions, _REWARDS[self._envs[0].reward_name], *outcome
+        if not self._drawn:
+            outcome.labels[:] = list(map(GraphOBAEnv.ask, self._envs, actions.tolist()))
+        reward = _REWARDS[self._envs[0].reward_name]
+        args = self._table, self._field, self._keys, actions, *reward, *outcome
         # Numba's threads may abort if used after a fork, or by two callers at once.
         alone = self._threaded and not _forked and multiprocessing.parent_process() is None
         start = time.perf_counter()
@@ -93,9 +96,10 @@ class Batch:
             if end - start > 2 * self._time_in_turn + TIME_SLICE:
                 self._threads_after = end + min(50 * (end - start), 0.5)
         else:
-            loaded = bool(_step_in_turn.signatures)
+            n_loaded = len(_step_in_turn.overloads)
             _step_in_turn(*args)
-            self._time_in_turn = time.perf_counter() - start if loaded else 0.0
+            if n_loaded == len(_step_in_turn.overloads):
+                self._time_in_turn = time.perf_counter() - start
 
 
 _threads = threading.Lock()
@@ -113,38 +117,48 @@ def _n_right(copy: Copy) -> int:
 
 
 @inner
-def _earn(copy: Copy, action: int, label: int, kind: int) -> float:
+def _earn(copy: Copy, action: int, label: int, expected: bool | None, accuracy: bool) -> float:
     """The functions of `rewards`, on the kernels that they call."""
     reward = 0.0
-    if kind == EXPECTED:
-        chances = copy.state.scratch[0]  # the two-class arithmetic has no use for it
-        label_chances(copy.tally, action, chances)
-        for other in range(2):
-            reward += chances[other] * try_label(copy.state, copy.tally, action, other, 0.0)[0]
-    elif kind == ACCURACY:
+    if expected is not None:
+        chances = copy.tally.scratch[0]
+        for other in range(len(chances)):
+            gain = try_label(copy.state, copy.tally, action, other, 0.0)[0]
+            label_chances(copy.tally, action, chances)  # the trial has used the scratch
+            reward += chances[other] * gain
+    elif accuracy:
         reward -= _n_right(copy)
     gain = observe(copy.state, copy.tally, action, label)
-    if kind == ACCURACY:
+    if accuracy:
         reward += _n_right(copy)
-    return gain if kind == CONFIDENCE else reward
+    return reward if expected is not None or accuracy else gain
 
 
 @inner(inline=False)
 def _step_copy(
-    row: np.ndarray, key: int, action: int, kind: int, observation: np.ndarray, mask: np.ndarray
+    row: np.ndarray,
+    field: np.ndarray,
+    key: int,
+    action: int,
+    label: int,
+    expected: bool | None,
+    accuracy: bool,
+    observation: np.ndarray,
+    mask: np.ndarray,
 ) -> tuple[int, float, bool]:
     # Many copies outgrow the cache, and fetching arrays whole beats missing line by line.
     prefetch_if_small(row)
-    copy = load(row)
+    copy = load(row, field)
     prefetch_if_small(copy.state.vertices)
     prefetch_if_small(copy.state.message)
     prefetch_if_small(copy.state.observation)
     prefetch_if_small(copy.state.changed_at)
-    label, reward = NO_LABEL, 0.0
     if copy.tally.mask[action]:
-        label = draw_label(copy.chances, key, action, copy.tally.n_labels, 1.0)
-        reward = _earn(copy, action, label, kind)
+        if len(copy.chances):  # other crowds have answered already
+            label = draw_label(copy.chances, key, action, copy.tally.n_labels, 1.0)
+        reward = _earn(copy, action, label, expected, accuracy)
     else:
+        label, reward = NO_LABEL, 0.0
         copy.tally.clock[0] += 1
     source, target = copy.state.observation.flat, observation.flat
     for index in range(observation.size):
@@ -156,9 +170,11 @@ def _step_copy(
 
 def _step_all(
     table: np.ndarray,
+    field: np.ndarray,
     keys: np.ndarray,
     actions: np.ndarray,
-    kind: int,
+    expected: bool | None,
+    accuracy: bool,
     observations: np.ndarray,
     masks: np.ndarray,
     labels: np.ndarray,
@@ -167,7 +183,15 @@ def _step_all(
 ) -> None:
     for i in numba.prange(len(table)):
         labels[i], rewards[i], converged[i] = _step_copy(
-            table[i], keys[i], actions[i], kind, observations[i], masks[i]
+            table[i],
+            field,
+            keys[i],
+            actions[i],
+            labels[i],
+            expected,
+            accuracy,
+            observations[i],
+            masks[i],
         )
 
 

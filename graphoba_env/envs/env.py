@@ -185,17 +185,22 @@ class GraphOBAEnv(gym.Env):
             last = len(tally.mask) - 1
             raise ValueError(f"action must be a whole number from 0 to {last}, got {action!r}")
 
-        if tally.mask.item(index):
-            label = self.crowd.answer(index, tally.n_labels)
+        label = self.ask(index)
+        if label != NO_LABEL:
             reward = self._reward(beliefs, self.problem.truth, index, label)
         else:
-            label, reward = NO_LABEL, 0.0
+            reward = 0.0
             beliefs.skip()
         self.last_action = index
         if self.render_mode == "human":
             self.render()
         info = self._info(label, label == NO_LABEL)
         return beliefs.observation(), reward, steps_left == 1, False, info
+
+    def ask(self, action: int) -> int:
+        """The crowd's part of a step."""
+        tally = self.beliefs.tally
+        return self.crowd.answer(action, tally.n_labels) if tally.mask.item(action) else NO_LABEL
 
     def action_masks(self) -> np.ndarray:
         """For sb3-contrib's MaskablePPO."""

@@ -19,8 +19,8 @@ from .env import NO_LABEL, GraphOBAEnv
 class GraphOBAVectorEnv(gym.vector.VectorEnv):
     """Copies of `GraphOBAEnv`, which give its trajectories seed for seed.
 
-    All have the same budget, so they start and end together. Two classes, reliable workers and
-    "bp" or "independent" are stepped in one threaded kernel call; anything else in a loop.
+    All have the same budget, so they start and end together. "bp" and "independent" are
+    stepped in one threaded kernel call, and other belief models in a loop.
 
     Args:
         autoreset_mode: Gymnasium's "NextStep", "SameStep" or "Disabled".
@@ -55,6 +55,7 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         self.action_space = batch_space(first.action_space, num_envs)
         # A wrapper that reads the beliefs gets its last look at an episode here.
         self.before_autoreset: list[Callable[[], None]] = []
+        self._all = np.ones(num_envs, bool)
         self._batch: Batch | None = None
         self._in_kernel = False
         self._last_actions: np.ndarray | None = None
@@ -102,11 +103,11 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
             return observations, np.zeros(n), np.zeros(n, bool), np.zeros(n, bool), info
         if not self._steps_left:
             raise gym.error.ResetNeeded("step was called with no episode running: call reset")
-        actions = checks.indices("actions", actions, self.envs[0].beliefs.n_actions, "an action")
-        if actions.shape != (n,):
-            raise ValueError(f"actions must have shape ({n},), got {actions.shape}")
+        if np.shape(actions) != (n,):
+            raise ValueError(f"actions must have shape ({n},), got {np.shape(actions)}")
+        actions = self.envs[0].beliefs.checked_actions(actions)
 
-        outcome, self._last_actions = self._new_outcome(), actions.copy()
+        outcome, self._last_actions = self._new_outcome(), actions
         if self._batch is None or self.envs[0].new_luck[0]:
             self._follow_copies()
         if self._batch and self._in_kernel:
@@ -115,7 +116,7 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
             self._step_in_loop(actions, outcome)
         self._steps_left -= 1
         observations, info = outcome.observations, self._info(outcome, outcome.labels == NO_LABEL)
-        terminated = np.full(n, self._steps_left == 0)
+        terminated = np.zeros(n, bool) if self._steps_left else np.ones(n, bool)
         if self._steps_left == 0 and self.autoreset_mode == AutoresetMode.SAME_STEP:
             final = {"final_obs": np.fromiter(observations, object, n), "final_info": info}
             for callback in self.before_autoreset:
@@ -175,5 +176,4 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
 
     def _for_all(self, info: dict[str, Any]) -> dict[str, Any]:
         """Add Gymnasium's flags that say which copies have each key."""
-        flags = np.ones((len(info), self.num_envs), bool)
-        return info | {f"_{key}": row for key, row in zip(info, flags, strict=True)}
+        return info | {"_" + key: self._all.copy() for key in info}

@@ -153,7 +153,7 @@ class Beliefs(ABC):
     def observe(self, action: int, label: int) -> float:
         """Spend one step on a label, and return the change in Σ h."""
         if not (0 <= action < len(self.tally.mask) and 0 <= label < self.graph.n_classes):
-            self._checked([action])
+            self.checked_actions([action])
             checks.indices("label", label, self.graph.n_classes, "a class")
         return self._observe(operator.index(action), operator.index(label))
 
@@ -163,18 +163,18 @@ class Beliefs(ABC):
 
     def gains(self, actions: Any = None) -> np.ndarray:
         """A row an action (all by default): the change in Σ h if its label were each class."""
-        return self._gains(self._checked(actions))
+        return self._gains(self.checked_actions(actions))
 
     def solo_gains(self, actions: Any = None) -> np.ndarray:
         """Like `gains`, for the item alone and from tails: R₁ and R₂ of Eq. 5."""
-        actions = self._checked(actions)
+        actions = self.checked_actions(actions)
         gains = np.empty((len(actions), self.graph.n_classes))
         _solo_gains(self.tally, actions, gains)
         return gains
 
     def predictive(self, actions: Any = None, kind: str = "own") -> np.ndarray:
         """A row an action: the chance of each label, by Eq. 6 or heeding the neighbours too."""
-        actions = self._checked(actions)
+        actions = self.checked_actions(actions)
         chances = np.empty((len(actions), self.graph.n_classes))
         if checks.one_of("predictive", kind, PREDICTIVES) == "own":
             _own_predictive(self.tally, actions, chances)
@@ -259,7 +259,8 @@ class Beliefs(ABC):
     def _marginals_of(self, vertices: Any) -> np.ndarray:
         return self.marginals[vertices]
 
-    def _checked(self, actions: Any) -> np.ndarray:
+    def checked_actions(self, actions: Any) -> np.ndarray:
+        """A new int64 array of actions; all of them from None."""
         if actions is None:
             return np.arange(self.n_actions)
         array = np.array(actions, ndmin=1)

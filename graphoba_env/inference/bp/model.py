@@ -58,7 +58,7 @@ class BPBeliefs(Beliefs):
         return self.estimate_gains(actions, 0.0)[0]
 
     def estimate_gains(self, actions: Any, precision: Any) -> tuple[np.ndarray, np.ndarray]:
-        actions = self._checked(actions)
+        actions = self.checked_actions(actions)
         gains, errors = np.empty((len(actions), self.graph.n_classes)), np.empty(len(actions))
         errors[:] = precision
         _gains(self.state, self.tally, actions, errors, gains)

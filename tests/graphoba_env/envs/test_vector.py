@@ -11,6 +11,13 @@ from gymnasium.utils.env_checker import data_equivalence
 import graphoba_env as oba
 
 PART_LABELABLE = oba.Problem.from_edges([(0, 1), (1, 2)], theta=[0.2, 0.5, 0.9], labelable=[0, 2])
+RECORDED = oba.Problem.from_answers([0, 0, 1, 1], [0, 1, 0, 1], [1, 0, 0, 0], truth=[1, 0])
+THREE_CLASSES = oba.Problem.from_edges([(0, 1), (1, 2)], theta=np.eye(3) * 0.7 + 0.1)
+
+
+def hard_or_soft(rng):
+    """Copies that need different arithmetics."""
+    return PART_LABELABLE.with_coupling(rng.choice([1, 0.6]))
 
 
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
@@ -24,6 +31,11 @@ PART_LABELABLE = oba.Problem.from_edges([(0, 1), (1, 2)], theta=[0.2, 0.5, 0.9],
         ("Random-v0", 3, {"reward": "accuracy"}),
         ("Tree-v0", 3, {}),
         ("Workers-v0", 2, {}),
+        ("Workers-v0", 2, {"workers": False}),
+        ("v0", 2, {"problem": RECORDED, "budget": 3}),
+        ("v0", 2, {"problem": THREE_CLASSES, "reward": "accuracy"}),
+        ("v0", 6, {"problem": hard_or_soft}),
+        ("v0", 2, {"inference": "auto"}),
     ],
 )
 def test_it_gives_the_trajectories_of_single_envs(name, n_envs, options, mode):
@@ -38,6 +50,14 @@ def test_it_gives_the_trajectories_of_single_envs(name, n_envs, options, mode):
         assert data_equivalence(native.step(actions), looped.step(actions), exact=True)
     for beliefs, env in zip(native.beliefs, looped.envs, strict=True):
         assert np.array_equal(beliefs.log_odds, env.unwrapped.beliefs.log_odds)
+
+
+def test_expected_rewards_of_three_classes():
+    options = {"problem": THREE_CLASSES, "budget": 12, "reward": "expected", "n_workers": 4}
+    native, looped = (gym.make_vec("GraphOBA-v0", 2, mode, **options) for mode in (None, "sync"))
+    native.reset(seed=0)
+    looped.reset(seed=0)
+    np.testing.assert_allclose(play(native), play(looped), rtol=0, atol=1e-12)
 
 
 def play(env):

@@ -3,7 +3,6 @@
 A typed list would do, but it counts references to thirty arrays a copy at every step.
 """
 
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numba
@@ -14,7 +13,7 @@ from numba.extending import intrinsic
 from ..graph import Graph
 from ..inference.bp import BPBeliefs
 from ..inference.bp.network import build_network
-from ..inference.bp.state import State, new_state
+from ..inference.bp.state import State, new_state, variant_of
 from ..inference.tally import Tally
 from ..jit import direct, kernel
 
@@ -29,15 +28,14 @@ class Copy(NamedTuple):
 _LIKE = BPBeliefs(Graph.from_edges((), 1))
 
 
-def _copy_type(general: bool) -> Any:
-    state = new_state(build_network(_LIKE.graph, general), 2, 1, 1.0)
+def _copy_type(field_ndim: int, fits_cache: bool) -> Any:
+    state = new_state(build_network(_LIKE.graph, general=field_ndim == 2), 2, 1, 1.0)
+    state = state._replace(marks=None if fits_cache else np.zeros(1, np.uint64))
     return numba.typeof(Copy(state, _LIKE.tally, np.zeros((1, 2)), np.zeros(1, np.int8)))
 
 
-# By the dimensions of a state's `field`, which tell the two arithmetics apart.
-_COPIES = {1: _copy_type(general=False), 2: _copy_type(general=True)}
 _CONTEXT = cpu_target.target_context
-ROW_BYTES = _CONTEXT.get_abi_sizeof(_CONTEXT.get_value_type(_COPIES[2]))
+ROW_BYTES = _CONTEXT.get_abi_sizeof(_CONTEXT.get_value_type(_copy_type(2, fits_cache=False)))
 
 
 def _pointer(context: Any, builder: Any, row_type: Any, row: Any, copy_type: Any) -> Any:
@@ -60,15 +58,15 @@ def _store(copy: Copy, row: np.ndarray) -> None:
     _write(copy, row)
 
 
-store = direct(_store, variant=attrgetter("state.field.ndim"))
+store = direct(_store, variant=lambda copy: variant_of(copy.state))
 
 
 @intrinsic
-def load(typing_context: Any, row: Any, field: Any) -> Any:
-    """The copy that was stored in `row`, whose state has a field like this one."""
-    copy = _COPIES[field.ndim]
+def load(typing_context: Any, row: Any, like: Any) -> Any:
+    """The copy that was stored in `row`, whose state's (field, marks) are `like` these."""
+    copy = _copy_type(like[0].ndim, like[1] == numba.none)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_pointer(context, builder, row, args[0], copy))
 
-    return copy(row, field), generate
+    return copy(row, like), generate

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..inference.bp import BPBeliefs, IndependentBeliefs
 from ..inference.bp.kernels import observe, try_label
+from ..inference.bp.state import variant_of
 from ..inference.prefetch import prefetch_if_small
 from ..inference.tally import label_chances
 from ..jit import inner, kernel
@@ -64,10 +65,12 @@ class Batch:
         first: Any = self._envs[0].beliefs
         if type(first) not in (BPBeliefs, IndependentBeliefs):
             return False
-        self._field, self._drawn = first.state.field, type(self._envs[0].crowd) is ReliableWorkers
+        variant = variant_of(first.state)
+        self._like = first.state.field, first.state.marks
+        self._drawn = type(self._envs[0].crowd) is ReliableWorkers
         for index, env in enumerate(self._envs):
             state, held = env.beliefs.state, self._held[index]  # type: ignore[attr-defined]
-            if state.field.ndim != self._field.ndim:
+            if variant_of(state) != variant:
                 return False
             if held[0] is not env.problem or held[1] is not state:
                 chances = env.problem.label_chances if self._drawn else np.empty((0, 0))
@@ -82,7 +85,7 @@ class Batch:
         if not self._drawn:
             outcome.labels[:] = list(map(GraphOBAEnv.ask, self._envs, actions.tolist()))
         reward = _REWARDS[self._envs[0].reward_name]
-        args = self._table, self._field, self._keys, actions, *reward, *outcome
+        args = self._table, self._like, self._keys, actions, *reward, *outcome
         # Numba's threads may abort if used after a fork, or by two callers at once.
         alone = self._threaded and not _forked and multiprocessing.parent_process() is None
         start = time.perf_counter()
@@ -137,7 +140,7 @@ def _earn(copy: Copy, action: int, label: int, expected: bool | None, accuracy: 
 @inner(inline=False)
 def _step_copy(
     row: np.ndarray,
-    field: np.ndarray,
+    like: tuple[Any, Any],
     key: int,
     action: int,
     label: int,
@@ -148,7 +151,7 @@ def _step_copy(
 ) -> tuple[int, float, bool]:
     # Many copies outgrow the cache, and fetching arrays whole beats missing line by line.
     prefetch_if_small(row)
-    copy = load(row, field)
+    copy = load(row, like)
     prefetch_if_small(copy.state.vertices)
     prefetch_if_small(copy.state.message)
     prefetch_if_small(copy.state.observation)
@@ -170,7 +173,7 @@ def _step_copy(
 
 def _step_all(
     table: np.ndarray,
-    field: np.ndarray,
+    like: tuple[Any, Any],
     keys: np.ndarray,
     actions: np.ndarray,
     expected: bool | None,
@@ -184,7 +187,7 @@ def _step_all(
     for i in numba.prange(len(table)):
         labels[i], rewards[i], converged[i] = _step_copy(
             table[i],
-            field,
+            like,
             keys[i],
             actions[i],
             labels[i],

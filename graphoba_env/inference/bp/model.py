@@ -1,6 +1,5 @@
 """The belief models `bp` and `independent`."""
 
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -13,12 +12,12 @@ from ..watch import GainWatch
 from . import kernels
 from .doubt import LocalGainWatch
 from .network import network_of
-from .state import Network, State, new_state
+from .state import Network, State, new_state, variant_of
 
 DEFAULT_TOLERANCE = 2e-5
 
 _forget, _observe, _gains = (
-    direct(kernel, variant=attrgetter("field.ndim"))
+    direct(kernel, variant=variant_of)
     for kernel in (kernels.forget, kernels.observe, kernels.gains)
 )
 

@@ -9,7 +9,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from ...jit import inner
 from ..prefetch import AHEAD, prefetch_row
 from .arithmetic import clear_field, copy_row, margin, prepare, recount, send, start_message, sweep
-from .state import State, arcs_of
+from .state import State, arcs_of, outgrows_cache
 
 # A change is passed on once it is this share of the vertex's own log-odds, however small both
 # are: far from any label, the prediction is the sign of a tiny number.
@@ -18,7 +18,6 @@ RELATIVE_SLACK = 0.02
 # unless it is as large as the vertex's own. That halves the work, with a finer slack.
 LARGE_ARCS, LARGE_RELATIVE_SLACK, NEIGHBOUR_SLACK = 200_000, 0.01, 0.1
 SWEEPS = 500
-CACHED_ARCS = 50_000
 
 # A trial is undone afterwards, and follows a real step closely enough to foretell its reward.
 # An estimate is a trial that goes only as far as the precision asked of it needs.
@@ -27,7 +26,7 @@ REAL, TRIAL, ESTIMATE = range(3)
 
 @inner
 def is_large(state: State) -> bool:
-    return len(state.message) > LARGE_ARCS
+    return outgrows_cache(state) and len(state.message) > LARGE_ARCS
 
 
 @inner
@@ -106,15 +105,17 @@ def _prefetch_ahead(state: State, slot: int, n_queued: int) -> None:
 
 
 @inner
-def _sort_heard(state: State, n_heard: np.uint64) -> None:
-    """Put the list in the order of memory."""
+def _sort(vertices: np.ndarray, marks: np.ndarray | None) -> None:
+    """Put distinct vertices in the order of memory, if that matters."""
+    if marks is None:
+        return
     one, slot = np.uint64(1), np.uint64(0)
-    for v in state.heard[:n_heard]:
-        state.marks[v >> 6] |= one << np.uint64(v & 63)
-    for word in range(len(state.marks)):
-        bits, state.marks[word] = state.marks[word], 0
+    for v in vertices:
+        marks[v >> 6] |= one << np.uint64(v & 63)
+    for word in range(len(marks)):
+        bits, marks[word] = marks[word], 0
         while bits:
-            state.heard[slot] = 64 * word + np.int64(trailing_zeros(bits))
+            vertices[slot] = 64 * word + np.int64(trailing_zeros(bits))
             bits, slot = bits & (bits - one), slot + one
 
 
@@ -123,13 +124,12 @@ def spread(state: State, floor: float, max_work: int, mode: int) -> bool:
     """Let queued vertices send until none has too much unsent; False if that took too long."""
     starts, status = state.network.starts, state.status[0]
     n_queued, n_touched, work = np.uint64(status.n_queued), np.uint64(status.n_touched), 0
-    finished, outgrows_cache = True, len(state.message) > CACHED_ARCS
-    large = is_large(state)
+    finished, large = True, is_large(state)
     # Lists are always written to, and grown by 0 or 1: branches would be mispredicted.
     while n_queued:
         n_heard = np.uint64(0)
         for slot in range(n_queued):
-            if outgrows_cache and finished:
+            if outgrows_cache(state) and finished:
                 _prefetch_ahead(state, np.int64(slot), np.int64(n_queued))
             v = state.queue[slot]
             first, last = starts[v], starts[v + 1]
@@ -151,8 +151,8 @@ def spread(state: State, floor: float, max_work: int, mode: int) -> bool:
             if large:
                 _set_leeways(state, v)
 
-        if outgrows_cache and 32 * n_heard > len(state.vertices):
-            _sort_heard(state, n_heard)
+        if 32 * n_heard > len(state.vertices):
+            _sort(state.heard[:n_heard], state.marks)
         n_queued = np.uint64(0)
         for slot in range(n_heard):
             ahead = slot + np.uint64(AHEAD)

@@ -16,6 +16,7 @@ INDEX = np.uint32
 
 # A running sum is off by the rounding of its largest term so far. Below this it is added up anew.
 TINY_FIELD = 1e-9
+CACHED_ARCS = 50_000
 
 ARC = np.dtype(
     [
@@ -113,7 +114,9 @@ class State(NamedTuple):
     queue: np.ndarray  # (N + 1,) the vertices that send in this round
     heard: np.ndarray  # (N + 1,) those that got a message in it
     touched: np.ndarray  # (N + 1,)
-    marks: np.ndarray  # a bit a vertex, to sort `heard`
+    # A bit a vertex, to sort `heard`. None while the graph fits the processor's cache: the
+    # compiler then leaves out all that only larger graphs need.
+    marks: np.ndarray | None
     scratch: np.ndarray  # (3, K)
     # To undo a trial.
     kept_field: np.ndarray  # (N, K)
@@ -122,6 +125,21 @@ class State(NamedTuple):
     observation: np.ndarray  # (N, K) float32
     predicted: np.ndarray  # (N,) int8
     changed_at: np.ndarray  # (N,)
+
+
+def variant_of(state: State) -> tuple[int, bool]:
+    """Kernels are compiled once for each of these."""
+    return state.field.ndim, state.marks is None
+
+
+@inner
+def _is_given(value: np.ndarray | None) -> bool:
+    return value is not None
+
+
+@inner
+def outgrows_cache(state: State) -> bool:
+    return _is_given(state.marks)
 
 
 @inner
@@ -146,7 +164,7 @@ def new_state(network: Network, n_classes: int, tie_class: int, tolerance: float
         queue=np.zeros(n + 1, INDEX),
         heard=np.zeros(n + 1, INDEX),
         touched=np.zeros(n + 1, INDEX),
-        marks=np.zeros(n // 64 + 1, np.uint64),
+        marks=np.zeros(n // 64 + 1, np.uint64) if m > CACHED_ARCS else None,
         scratch=np.zeros((3, n_classes)),
         kept_field=np.zeros((n_rows, *row)),
         kept_message=np.zeros((m, *row)),

@@ -8,6 +8,7 @@ from ...jit import inner, kernel
 from ..dirichlet import log_evidence
 from ..prefetch import AHEAD, prefetch_row
 from ..tally import Tally, item_of, posterior_after, record
+from .afresh import solve_afresh
 from .arithmetic import (
     clear_field,
     clear_row,
@@ -20,7 +21,7 @@ from .arithmetic import (
     restore_field,
     set_evidence,
 )
-from .propagate import ESTIMATE, REAL, TRIAL, enqueue, is_large, owed, solve_afresh, spread, touch
+from .propagate import ESTIMATE, REAL, TRIAL, enqueue, is_large, owed, spread, touch
 from .state import TINY_FIELD, State, arcs_of
 
 # A local update that passes more than this many sweeps' worth of messages is solved afresh.

@@ -1,14 +1,13 @@
-"""Two ways to bring messages up to date after a label: locally, or afresh."""
+"""Following a change outwards, only as far as it matters."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ...jit import inner
 from ..prefetch import AHEAD, prefetch_row
-from .arithmetic import clear_field, copy_row, margin, prepare, recount, send, start_message, sweep
+from .arithmetic import copy_row, margin, prepare, send
 from .state import State, arcs_of, outgrows_cache
 
 # A change is passed on once it is this share of the vertex's own log-odds, however small both
@@ -17,7 +16,6 @@ RELATIVE_SLACK = 0.02
 # On a large graph it must also be able to move some neighbour by a share of that one's log-odds,
 # unless it is as large as the vertex's own. That halves the work, with a finer slack.
 LARGE_ARCS, LARGE_RELATIVE_SLACK, NEIGHBOUR_SLACK = 200_000, 0.01, 0.1
-SWEEPS = 500
 
 # A trial is undone afterwards, and follows a real step closely enough to foretell its reward.
 # An estimate is a trial that goes only as far as the precision asked of it needs.
@@ -62,7 +60,7 @@ def enqueue(state: State, v: int) -> None:
 
 
 @inner
-def _keep_messages(state: State, v: int) -> None:
+def keep_messages(state: State, v: int) -> None:
     if not state.vertices[v].sent:
         state.vertices[v].sent = True
         for arc in arcs_of(state, v):
@@ -138,7 +136,7 @@ def spread(state: State, floor: float, max_work: int, mode: int) -> bool:
                 continue
             work += last - first
             if mode != REAL:
-                _keep_messages(state, v)
+                keep_messages(state, v)
             state.vertices[v].unsent = 0.0
             sender = prepare(state, v)
             for arc in range(np.uint64(first), np.uint64(last)):
@@ -171,59 +169,3 @@ def spread(state: State, floor: float, max_work: int, mode: int) -> bool:
     status.n_queued, status.n_touched = 0, n_touched
     status.work += work
     return finished
-
-
-@inner(inline=False)
-def solve_afresh(state: State, component: Any, trial: bool) -> None:
-    """Synchronous BP from uninformative messages: the definition of the beliefs."""
-    network, status = state.network, state.status[0]
-    members = network.members[component.first : component.last]
-    for slot, v in enumerate(members):
-        touch(state, v)
-        if trial:
-            _keep_messages(state, v)
-        state.queue[slot] = v
-        state.vertices[v].unsent = state.extras[v].leeway = 0.0
-        clear_field(state, v)
-        for arc in arcs_of(state, v):
-            start_message(state, arc)
-
-    # With one fixed point the sweeps are sure to get there, but a long path needs many.
-    undamped = SWEEPS + (100 * SWEEPS + len(members) if component.unique else 0)
-    n_awake, n_sweeps = len(members), 0
-    while n_awake and n_sweeps < undamped + SWEEPS:
-        n_awake = _sweep(state, members, n_awake, 0.0 if n_sweeps < undamped else 0.5)
-        n_sweeps += 1
-
-    for v in members:
-        state.vertices[v].unsent = 0.0
-        recount(state, v)
-    if not trial:
-        head = state.vertices[members[0]]
-        status.n_stuck += int(n_awake > 0) - int(head.stuck)
-        head.stuck = n_awake > 0
-
-
-@inner
-def _sweep(state: State, members: np.ndarray, n_awake: int, damping: float) -> int:
-    """One synchronous sweep of the queued vertices. The others' messages would not change, as they
-    have heard nothing new. Queue those that have, and return how many."""
-    threshold, work = 0.01 * state.status[0].tolerance, 0
-    for v in state.queue[:n_awake]:
-        change, drift = sweep(state, v, damping)
-        state.vertices[v].unsent += change if drift <= 0 else math.inf
-    for v in state.queue[:n_awake]:
-        due = state.vertices[v].unsent > threshold
-        state.vertices[v].unsent = 0.0 if due else state.vertices[v].unsent
-        state.vertices[v].heard |= due & (damping > 0)
-        for arc in arcs_of(state, v):
-            copy_row(state.message, state.next_message, arc)
-            state.vertices[state.network.arcs[arc].target].heard |= due
-            work += 1
-    state.status[0].work += work
-    n_queued = 0
-    for v in members:
-        state.queue[n_queued] = v
-        n_queued += state.vertices[v].heard
-        state.vertices[v].heard = False
-    return n_queued

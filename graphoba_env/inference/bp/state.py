@@ -114,6 +114,7 @@ class State(NamedTuple):
     queue: np.ndarray  # (N + 1,) the vertices that send in this round
     heard: np.ndarray  # (N + 1,) those that got a message in it
     touched: np.ndarray  # (N + 1,)
+    awake: np.ndarray  # (N,) those that will send in the next sweep
     # A bit a vertex, to sort `heard`. None while the graph fits the processor's cache: the
     # compiler then leaves out all that only larger graphs need.
     marks: np.ndarray | None
@@ -164,6 +165,7 @@ def new_state(network: Network, n_classes: int, tie_class: int, tolerance: float
         queue=np.zeros(n + 1, INDEX),
         heard=np.zeros(n + 1, INDEX),
         touched=np.zeros(n + 1, INDEX),
+        awake=np.zeros(n, np.uint8),
         marks=np.zeros(n // 64 + 1, np.uint64) if m > CACHED_ARCS else None,
         scratch=np.zeros((3, n_classes)),
         kept_field=np.zeros((n_rows, *row)),

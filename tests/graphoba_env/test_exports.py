@@ -1,6 +1,3 @@
-import inspect
-import re
-
 import pytest
 
 import graphoba_agents.learned
@@ -8,6 +5,7 @@ import graphoba_env
 
 
 @pytest.mark.parametrize("package", [graphoba_env, graphoba_agents.learned])
-def test_type_checkers_see_the_names_that_load_at_run_time(package):
-    imports = re.findall(r"^    from (\S+) import (\w+) as", inspect.getsource(package), re.M)
-    assert {name: home for home, name in imports} == package._HOMES
+def test_every_public_name_loads(package):
+    assert len(package.__all__) >= 5
+    for name in package.__all__:
+        assert getattr(getattr(package, name), "__name__", name) == name

@@ -21,7 +21,7 @@ class KnowledgeGradient(IndexPolicy):
         return self.score(beliefs, actions, beliefs.solo_gains(actions))
 
     def act(self, beliefs: Beliefs) -> int:
-        if not len(beliefs.tally.pairs):
+        if not len(self.check_beliefs(beliefs).tally.pairs):
             return super().act(beliefs)
         if self.is_new_episode(beliefs):
             self._table = PairTable(beliefs, self.score)

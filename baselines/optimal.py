@@ -30,7 +30,7 @@ class Optimal(Agent):
 
     def action_values(self, beliefs: Beliefs) -> np.ndarray:
         """(A,) the return still to expect after each action and best play; −∞ where masked."""
-        if beliefs.pairs is not None:
+        if self.check_beliefs(beliefs).pairs is not None:
             raise ValueError(
                 "optimal cannot choose workers, whose beliefs depend on the order of answers: "
                 "make the env with workers=False"

@@ -7,5 +7,5 @@ class Uniform(Agent):
     """Any allowed action, with replacement."""
 
     def act(self, beliefs: Beliefs) -> int:
-        action = int(self.rng.random() * beliefs.n_actions)
+        action = int(self.rng.random() * self.check_beliefs(beliefs).n_actions)
         return action if beliefs.action_mask[action] else int(self.random_actions(beliefs, 1)[0])

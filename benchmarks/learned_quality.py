@@ -43,7 +43,7 @@ def trained(folder: Path, env: str, steps: int, **options: Any) -> Learned:
 
 
 def shipped(out: Path) -> None:
-    agents = {"learned": "learned", "fixed term": untrained()}
+    agents = {"fixed term": untrained()}
     compare(agents, ["exp"], "Random", 200)
     for env in ("Cora", "Citeseer", "Pubmed"):
         compare(agents, ["exp"], env, 20, budget=500)
@@ -51,8 +51,6 @@ def shipped(out: Path) -> None:
 
 def elsewhere(out: Path) -> None:
     agents = {"learned": "learned"}
-    compare(agents, ["exp"], "Tree", 200)
-    compare(agents, ["exp"], "WebKB", 20)
     compare(agents, ["exp"], "Cora", 5)
     compare(agents, ["exp:candidates=10"], "Cora", 5, budget=200, original_classes=True)
     for env in ("Coins", "Workers"):

@@ -14,7 +14,9 @@ def refuse_existing(path: str | os.PathLike[str], overwrite: bool = False) -> No
     if path.exists() and not path.is_file():
         raise FileExistsError(f"{path} is a folder or a device; give the name of a file")
     if path.exists() and not overwrite:
-        raise FileExistsError(f"{path} already exists; choose another name, or ask to overwrite")
+        raise FileExistsError(
+            f"{path} already exists; choose another name, remove it, or give a command --overwrite"
+        )
 
 
 @contextmanager

@@ -25,8 +25,16 @@ class Agent(ABC):
     def act(self, beliefs: Beliefs) -> int:
         """The next action."""
 
+    def check_beliefs(self, beliefs: Beliefs) -> Beliefs:
+        """Refuse what is often passed by mistake: the observation, or the env."""
+        if not hasattr(beliefs, "tally"):
+            agent, given = type(self).__name__, type(beliefs).__name__
+            raise ValueError(f"{agent} needs env.unwrapped.beliefs, got {given}")
+        return beliefs
+
     def is_new_episode(self, beliefs: Beliefs) -> bool:
         """True the first time it is asked about an episode: what the agent kept is then void."""
+        self.check_beliefs(beliefs)
         known, self._episode = self._episode, (beliefs, beliefs.episode)
         return known != self._episode
 
@@ -40,7 +48,7 @@ class Agent(ABC):
 
     def random_actions(self, beliefs: Beliefs, size: int) -> np.ndarray:
         """Distinct allowed actions at random: `size` of them, or all if there are fewer."""
-        mask = beliefs.tally.mask
+        mask = self.check_beliefs(beliefs).tally.mask
         # Drawing and rejecting costs nothing per vertex, and nearly always finds enough.
         draws = (self.rng.random(2 * size + 8) * len(mask)).astype(np.int64)
         found = list(dict.fromkeys(draws[mask[draws] != 0].tolist()))

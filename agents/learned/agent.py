@@ -38,8 +38,6 @@ class Learned(Agent):
 
     def scores(self, beliefs: Beliefs) -> np.ndarray:
         """(N,) each vertex's score, as a live array. Only their order matters."""
-        if not isinstance(beliefs, Beliefs):
-            raise ValueError(f"learned needs env.unwrapped.beliefs, got {type(beliefs).__name__}")
         if self.is_new_episode(beliefs):
             self._features = VertexFeatures(beliefs)
             self._scores = np.empty(beliefs.graph.n_vertices)

@@ -44,6 +44,12 @@ def by_node(graph: nx.Graph, name: str, values: Any) -> Any:
     if isinstance(values, str):
         name = f"{name}={values!r}"
         values = {node: data[values] for node, data in graph.nodes(data=True) if values in data}
+        if len(graph) and not values:
+            known = sorted({str(key) for _, data in graph.nodes(data=True) for key in data})
+            raise ValueError(
+                f"{name}: no node has this attribute (they have {known}); "
+                "name another, or give the values themselves"
+            )
     elif hasattr(values, "sort_index"):
         values = dict(zip(values.index, values.to_numpy(), strict=True))
     if not isinstance(values, Mapping):

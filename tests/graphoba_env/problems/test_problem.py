@@ -53,6 +53,11 @@ def test_an_asymmetric_table_needs_a_direction():
         Problem.from_networkx(nx.Graph(edges), 0.5, coupling="table")
 
 
+def test_an_attribute_that_no_node_has_lists_those_that_there_are():
+    with pytest.raises(ValueError, match=r"theta='theta': no node has this .*\['club'\]"):
+        Problem.from_networkx(nx.karate_club_graph(), truth="club")
+
+
 def test_a_node_without_the_attribute_is_named():
     shape = nx.Graph([("a", "b")])
     shape.nodes["a"]["theta"] = 0.5

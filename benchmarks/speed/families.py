@@ -1,4 +1,4 @@
-"""Families of graphs that nothing was tuned on, from 200 to a million vertices."""
+"""Families of graphs, from 200 to a million vertices."""
 
 import time
 
@@ -7,7 +7,7 @@ import numpy as np
 
 import graphoba_env as oba
 
-from .peers import NumpyBP
+from .peers import NumpyBP, needs_fresh_solves
 from .timing import (
     agent_time,
     in_own_process,
@@ -70,26 +70,38 @@ def build(family, n, coupling, budget):
 
 
 def load_kernels():
-    agent_time(gym.make("GraphOBA-v0"), "exp")
+    for n in (200, 10_000):  # small and large graphs have kernels of their own
+        agent_time(build(uniformly_random, n, WEAK, budget=2)[0], "exp")
 
 
 def measure(family, n, coupling):
     load_kernels()
     env, building = build(family, n, coupling, budget=10_000)
-    afresh = not env.unwrapped.beliefs.state.network.components["unique"].all()
+    afresh = needs_fresh_solves(env)
     n_steps = min(n // 4, 1000)
     if afresh and family is not small_components:
         n_steps = min(n_steps, max(2, 200_000 // n))
     actions = random_actions(env, n_steps)
     step = step_time(env, actions)
-    # A decision among a million vertices, each trial of which is a fresh solve, takes minutes.
-    decision = show(agent_time(env, "exp", min(n_steps, 200))) if step < 0.05 else "not run"
+    decision = agent_time(env, "exp", min(n_steps, 200))
     memory, graph = peak_megabytes(), env.unwrapped.problem.graph
     peer = peer_time(NumpyBP(graph, afresh), env, actions[: max(2, 200_000 // n)])
     kind = f"{coupling}, afresh" if afresh else str(coupling)
     name = family.__name__.replace("_", " ")
-    times = show(building), show(step), show(peer), f"{peer / step:.3g}", decision
-    return name, f"{n:,}", f"{graph.n_edges:,}", kind, *times, f"{memory:,.0f}"
+    times = show(building), show(step), show(peer), _ratio(peer / step), show(decision)
+    return (
+        name,
+        f"{n:,}",
+        f"{graph.n_edges:,}",
+        kind,
+        *times,
+        _ratio(decision / peer),
+        f"{memory:,.0f}",
+    )
+
+
+def _ratio(value):
+    return f"{float(f'{value:.3g}'):,g}"
 
 
 def rows():
@@ -103,6 +115,7 @@ def rows():
         "NumPy",
         "Times as fast",
         "`exp`",
+        "In NumPy steps",
         "Peak MB",
     )
     for family, sizes in SIZES.items():

@@ -4,13 +4,18 @@ import os
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import gymnasium as gym
+import numpy as np
 
 import graphoba_env as oba
 from graphoba_env.envs.registration import ENVS
+from graphoba_env.inference.bp import BPBeliefs
 
-from .timing import agent_time, best_of, seconds, show, vector_time
+from .families import power_law
+from .peers import NumpyBP, needs_fresh_solves
+from .timing import agent_time, best_of, peer_time, random_actions, seconds, show, vector_time
 
 N_COPIES = 32
 MAX_STEPS = 500
@@ -25,14 +30,25 @@ def _through_each_interface(env_id, wrapper=None, **options):
     sb3 = oba.make_sb3_vec_env(env_id, copies, wrappers=[wrap], **options)
     times = [single, *(best_of(2, vector_time, env, budget + 1) for env in (vector, sb3))]
     if wrapper:
-        return *map(show, times), ""
+        return *map(show, times), "", ""
     seeds = max(2, min(100, int(0.3 / single / budget)))
     evaluated = seconds(oba.evaluate, ["uniform"], env_id, seeds, **options) / seeds / budget
-    return *map(show, times), show(evaluated)
+    return *map(show, times), show(evaluated), _numpy_time(gym.make(env_id, **options))
+
+
+def _numpy_time(env):
+    """Where the peer does the same job: BP of two classes, on a graph, for the default reward."""
+    core = env.unwrapped
+    env.reset(seed=0)
+    graph, same = core.problem.graph, type(core.beliefs) is BPBeliefs
+    if not (same and core.reward_name == "confidence" and graph.n_edges and graph.n_classes == 2):
+        return ""
+    actions = random_actions(env, min(core.budget, 100))
+    return show(peer_time(NumpyBP(graph, needs_fresh_solves(env)), env, actions))
 
 
 def env_rows():
-    yield "Env", "Single", "Vector", "SB3", "`evaluate`"
+    yield "Env", "Single", "Vector", "SB3", "`evaluate`", "NumPy update"
     for env_id in ENVS:
         yield f"`{env_id}`", *_through_each_interface(env_id)
     for env_id, name in (("GraphOBA-v0", "built-in"), ("GraphOBA-Cora-v0", "Cora")):
@@ -70,6 +86,18 @@ def _run(*args, **variables):
     )
 
 
+def _write_graph_and_labels(folder, n):
+    """A power-law graph, with a label for every ten vertices, at most 1,000."""
+    rng = np.random.default_rng(0)
+    edges = power_law(rng, n)
+    asked = rng.choice(edges.ravel(), min(n // 10, 1000))
+    tables = {"source,target": edges, "vertex,label": np.stack([asked, asked < n / 4], axis=1)}
+    paths = [folder / "edges.csv", folder / "labels.csv"]
+    for path, (header, rows) in zip(paths, tables.items(), strict=True):
+        np.savetxt(path, rows, "%d", ",", header=header, comments="")
+    return paths
+
+
 def command_rows():
     yield "Command", "Time"
     alone, ours = (
@@ -81,6 +109,12 @@ def command_rows():
             f"`graphoba {command}`",
             show(best_of(2, _run, "-m", "graphoba_env", *command.split())),
         )
+    with tempfile.TemporaryDirectory() as folder:
+        for n in (200, 100_000):
+            files = _write_graph_and_labels(Path(folder), n)
+            for command in ("infer", "suggest --batch 25"):
+                taken = best_of(2, _run, "-m", "graphoba_env", *command.split(), *files)
+                yield f"`graphoba {command}`, {n:,} vertices", show(taken)
     with tempfile.TemporaryDirectory() as empty:
         cold = _run("-m", "graphoba_env", "compare", NUMBA_CACHE_DIR=empty)
     yield "`graphoba compare`, the first time", show(cold)

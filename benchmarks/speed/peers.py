@@ -5,6 +5,10 @@ import numpy as np
 PRIOR = 0.1
 
 
+def needs_fresh_solves(env):
+    return not env.unwrapped.beliefs.state.network.components["unique"].all()
+
+
 class NumpyBP:
     """Vectorised two-class BP, which stops when no message moves by 1e-6.
 

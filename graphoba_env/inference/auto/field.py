@@ -9,9 +9,10 @@ import numpy as np
 from . import link
 from .basis import Basis, Prior
 from .covariance import Column, Covariance
-from .crowd import Answers, by_class, discounted, posterior_of, reliabilities
+from .crowd import Answers, by_class, discounted, posterior_of
 from .fit import Fit
 from .systems import System
+from .workers import reliabilities
 
 
 class Update(NamedTuple):
@@ -55,19 +56,19 @@ class Field:
 
     def __init__(self, basis: Basis, answers: Answers, fit: Fit, system: System) -> None:
         prior, labelled = Prior(basis, fit.trusted_variances), answers.vertices
-        self.fit, self.crowd = fit, fit.crowd.pooled()
+        self.fit, self.crowd = fit, fit.crowd._replace(by_pair=None)
         self.covariance = Covariance(prior, labelled, system)
         self.mean = prior.times(fit.pull, labelled).astype(float)
         shift = fit.pull + fit.precision[:, None] * self.mean[labelled]
         sites = Sites(labelled, fit.precision, shift, fit.crowd.likelihood(answers.counts))
-        if answers.has_workers:
-            chances = link.class_chances(*sites.cavities(self.mean, self.covariance.diagonal))
+        if answers.pairs is not None:
+            chances = fit.chances(*sites.cavities(self.mean, self.covariance.diagonal))
             posterior = by_class(posterior_of(sites.likelihood, chances))
-            self.reliabilities = reliabilities(answers, posterior)
+            self.reliabilities = reliabilities(answers.pairs, answers.counts.T @ posterior)
             likelihood = discounted(sites.likelihood, posterior, answers.counts.sum(axis=1))
             sites = sites._replace(likelihood=likelihood)
         self.sites = sites
-        self.marginals = _marginals(self.mean, self.covariance.diagonal, self.sites)
+        self.marginals = _marginals(fit, self.mean, self.covariance.diagonal, self.sites)
         self._unanswered = self.crowd.likelihood(np.zeros_like(self.mean[:1]))
 
     def after(self, vertex: int, label: int, column: Column) -> Update:
@@ -86,7 +87,8 @@ class Field:
         added = precision - old_precision
         weight = added / max(1 + added * variance, 0.05)
         means = self.mean + column.values[:, None] @ (move / variance)[None]
-        marginals = _marginals(means, self.covariance.diagonal_after(column, weight), sites)
+        variances = self.covariance.diagonal_after(column, weight)
+        marginals = _marginals(self.fit, means, variances, sites)
         return Update(column, weight, means, sites, marginals)
 
     def accept(self, update: Update) -> None:
@@ -116,8 +118,8 @@ class Field:
         return Sites(*joined), row
 
 
-def _marginals(mean: np.ndarray, variance: np.ndarray, sites: Sites) -> np.ndarray:
-    marginals = link.class_chances(mean, variance)
-    others = link.class_chances(*sites.cavities(mean, variance))
+def _marginals(fit: Fit, mean: np.ndarray, variance: np.ndarray, sites: Sites) -> np.ndarray:
+    marginals = fit.chances(mean, variance)
+    others = fit.chances(*sites.cavities(mean, variance))
     marginals[sites.vertices] = link.normalised(others * by_class(sites.likelihood))
     return marginals

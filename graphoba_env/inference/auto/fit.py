@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from . import link
 from .basis import Basis, Prior
-from .crowd import Answers, Crowd, by_class, posterior_of
+from .crowd import Answers, Crowd, by_class, checkable, posterior_of
 from .evidence import log_odds_of_patterns, next_variances
 from .systems import System, system_of
 
@@ -32,6 +32,8 @@ class Fit(NamedTuple):
         pull: (n, K) the posterior mean of the field is K[:, labelled]·pull.
         mean: (n, K) that mean.
         trust: the log odds that the patterns say anything about the classes.
+        guarded: against one class that far outnumbers each of the others. Unguarded, its lead is
+            made firmer, so other labels look like mistakes, which widens the lead again.
     """
 
     variances: np.ndarray
@@ -40,6 +42,11 @@ class Fit(NamedTuple):
     pull: np.ndarray
     mean: np.ndarray
     trust: float = 0.0
+    guarded: bool = False
+
+    def chances(self, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
+        """Of each class, given the field's mean and variance."""
+        return link.class_chances(mean, variance, self.guarded)
 
     @property
     def trusted_variances(self) -> np.ndarray:
@@ -49,13 +56,14 @@ class Fit(NamedTuple):
         return np.append(self.variances[0], share * self.variances[1:])
 
     @classmethod
-    def cold(cls, basis: Basis, answers: Answers, n_classes: int) -> Fit:
-        crowd = Crowd.unseen(n_classes, max(answers.counts.shape[1] // n_classes, 1))
+    def cold(cls, basis: Basis, answers: Answers, n_classes: int, guarded: bool) -> Fit:
+        crowd = Crowd.unseen(n_classes, answers.pairs)
         variance = basis.row_energy[answers.vertices] @ basis.prior_variance
         likelihood = by_class(crowd.likelihood(answers.counts))
         level = np.zeros_like(likelihood)
         _, pull, precision, _ = link.matched(level, variance, likelihood)
-        return cls(basis.prior_variance, crowd, precision, pull, pull * variance[:, None])
+        mean = pull * variance[:, None]
+        return cls(basis.prior_variance, crowd, precision, pull, mean, guarded=guarded)
 
 
 def improved(fit: Fit, basis: Basis, answers: Answers, rounds: int) -> tuple[Fit, System]:
@@ -71,10 +79,17 @@ def improved(fit: Fit, basis: Basis, answers: Answers, rounds: int) -> tuple[Fit
         variances = next_variances(fit.variances, system, sites)
         fit = fit._replace(variances=variances, precision=np.sqrt(sites.precision * fit.precision))
     system = system_of(Prior(basis, fit.trusted_variances), fit.precision)
-    return _swept(fit, system, answers)[0] if basis.n_rows else fit, system
+    if not basis.n_rows:
+        return fit, system
+    if fit.guarded and (fit.trusted_variances < fit.variances).any():
+        # The means are still on the old scale, where they would mislead the crowd.
+        fit = _swept(fit, system, answers, with_crowd=False)[0]
+    return _swept(fit, system, answers)[0], system
 
 
-def _swept(fit: Fit, system: System, answers: Answers) -> tuple[Fit, link.Matched]:
+def _swept(
+    fit: Fit, system: System, answers: Answers, with_crowd: bool = True
+) -> tuple[Fit, link.Matched]:
     """Move the sites' means and the crowd. Also returns the sites that the cavities ask for."""
     variance, crowd = system.cavity_variance, fit.crowd
     site_variance = 1 / system.precision[:, None]
@@ -86,8 +101,12 @@ def _swept(fit: Fit, system: System, answers: Answers) -> tuple[Fit, link.Matche
         cavity = mean - variance[:, None] * pull
         likelihood = crowd.likelihood(answers.counts)
         sites = link.matched(cavity, variance, by_class(likelihood))
-        posterior = posterior_of(likelihood, link.class_chances(cavity, variance))
-        crowd = crowd.refitted(answers, posterior)
+        if with_crowd:
+            chances = fit.chances(cavity, variance)
+            posterior = posterior_of(likelihood, chances)
+            if fit.guarded:
+                posterior *= checkable(answers, chances)[:, None, None]
+            crowd = crowd.refitted(answers, posterior)
         change = system.solve((sites.pull - pull) * (variance[:, None] + site_variance))
         move = system.prior.times(change)
         if np.vdot(change, before) < 0:  # the last step went too far

@@ -35,12 +35,19 @@ def slope(variance: np.ndarray, n_classes: int) -> np.ndarray:
     return _unit_slope(n_classes) / np.sqrt(1 + variance)
 
 
-def class_chances(mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
-    """The chance of each class, before the vertex's own answers."""
+def class_chances(mean: np.ndarray, variance: np.ndarray, guarded: bool) -> np.ndarray:
+    """The chance of each class, before the vertex's own answers.
+
+    If `guarded`, the best class grows firmer only by its lead over all the others together.
+    """
     steepness = slope(variance, mean.shape[1])
-    best, second = top_two(mean)
-    lead = np.minimum(((best - second) * steepness) ** 2, 16)
-    return softmax(mean, steepness * (1 + FIRMNESS * lead))
+    if guarded:
+        best = np.clip(top_two(softmax(mean, steepness))[0], 0.5, 0.99)
+        lead = np.log(best / (1 - best))
+    else:
+        best, second = top_two(mean)
+        lead = (best - second) * steepness
+    return softmax(mean, steepness * (1 + FIRMNESS * np.minimum(lead**2, 16)))
 
 
 def softmax(logits: np.ndarray, scale: np.ndarray) -> np.ndarray:

@@ -18,10 +18,14 @@ from .field import Field
 from .fit import Fit, improved
 from .patterns import basis_of
 from .plan import Plan
+from .workers import Pairs
 
 # A refit is due once the labels have grown by this share, within these bounds.
 REFIT_GROWTH, SHORTEST_INTERVAL, LONGEST_INTERVAL = 0.2, 8, 400
 COLD_ROUNDS, WARM_ROUNDS = 10, 2
+# Fits are `guarded` past so many classes. Two need no guard, and the registered envs have up to
+# seven, whose dynamics belong to their version.
+UNGUARDED_IN_BATCH, UNGUARDED_IN_ENV = 2, 7
 
 
 class AutoBeliefs(Beliefs):
@@ -42,7 +46,7 @@ class AutoBeliefs(Beliefs):
         self._basis = basis_of(self.graph)
 
     def _forget(self) -> None:
-        self._fit_afresh(self._answers())
+        self._fit_afresh(self._answers(), UNGUARDED_IN_ENV)
 
     def _observe(self, action: int, label: int) -> float:
         before = _confidence(self.marginals)
@@ -115,11 +119,11 @@ class AutoBeliefs(Beliefs):
         answers = self._answers()
         if workers is not None and len(workers):
             check_limit("workers × classes²", (int(workers.max()) + 1) * n_classes**2)
-            places = np.searchsorted(answers.vertices, items), workers * n_classes + labels
-            shape = len(answers.vertices), (workers.max() + 1) * n_classes
-            counts = sparse.csr_array((np.ones(len(items)), places), shape=shape)
-            answers = Answers(answers.vertices, counts, has_workers=True)
-        self._fit_afresh(answers)
+            pairs, columns = np.unique(workers * n_classes + labels, return_inverse=True)
+            places = np.searchsorted(answers.vertices, items), columns
+            counts = sparse.csr_array((np.ones(len(items)), places))
+            answers = Answers(answers.vertices, counts, Pairs(*np.divmod(pairs, n_classes)))
+        self._fit_afresh(answers, UNGUARDED_IN_BATCH)
         if workers is not None and not len(workers):
             self.field.reliabilities = np.zeros(0)
 
@@ -127,8 +131,10 @@ class AutoBeliefs(Beliefs):
         labelled = np.flatnonzero(self.n_labels)
         return Answers(labelled, self.counts[labelled].astype(float))
 
-    def _fit_afresh(self, answers: Answers) -> None:
-        start = Fit.cold(self._basis, answers, self.graph.n_classes)
+    def _fit_afresh(self, answers: Answers, most_unguarded: int) -> None:
+        n_classes = self.graph.n_classes
+        guarded = n_classes > most_unguarded or answers.pairs is not None
+        start = Fit.cold(self._basis, answers, n_classes, guarded)
         self._refit(start, answers, COLD_ROUNDS if len(answers.vertices) else 0)
 
     def _refit(self, start: Fit, answers: Answers, rounds: int) -> None:

@@ -32,7 +32,7 @@ class Plan:
         self.top_two = link.top_two(chances)
         self._chances, self._accuracy = (
             chances,
-            field.next_accuracy(link.class_chances(mean, cavity)),
+            field.next_accuracy(field.fit.chances(mean, cavity)),
         )
         self._spread, softness, rivals = link.doubt(chances, self._accuracy)
         self._first_variance = self.covariance.diagonal

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from planted import accuracy, answers, planted
 
-from graphoba_env import Graph
+from graphoba_env import AutoBeliefs, Graph
 from graphoba_env.inference.auto import fit, fit_auto, systems
 
 ITEMS = np.arange(200)
@@ -135,3 +135,35 @@ def test_odd_graphs_with_no_labels_one_class_or_hundreds_of_labels(shape):
 def test_bad_answers_are_named(rows, message):
     with pytest.raises(ValueError, match=message):
         fit_auto(Graph.from_edges([(0, 1), (1, 2)]), *rows)
+
+
+def one_common_class(n, n_classes, share, seed=0):
+    rng = np.random.default_rng(seed)
+    return np.where(rng.random(n) < share, 0, rng.integers(n_classes, size=n))
+
+
+@pytest.mark.parametrize(
+    ("shape", "n_classes", "share", "n_workers"),
+    [
+        (nx.empty_graph(900), 20, 0.4, 0),
+        (nx.star_graph(899), 4, 0.6, 0),
+        (nx.empty_graph(900), 4, 0.4, 40),
+    ],
+    ids=str,
+)
+def test_single_answers_for_rare_classes_are_not_explained_away(shape, n_classes, share, n_workers):
+    truth, items = one_common_class(900, n_classes, share), np.arange(900)
+    labels = answers(truth, items, 0.85)
+    graph = Graph.from_networkx(shape, n_classes=n_classes)
+    beliefs = fit_auto(graph, items, labels, items % n_workers if n_workers else None)
+    assert accuracy(beliefs, truth) > np.mean(labels == truth) - 0.01
+    assert abs(overconfidence(beliefs, truth)) < 0.06
+
+
+def test_nor_are_they_one_at_a_time_among_many_classes():
+    truth = one_common_class(500, 20, 0.4)
+    beliefs = AutoBeliefs(Graph.from_edges([], 500, n_classes=20))
+    labels = answers(truth, np.arange(500), 0.85)
+    for vertex, label in enumerate(labels):
+        beliefs.observe(vertex, label)
+    assert accuracy(beliefs, truth) > np.mean(labels == truth) - 0.01

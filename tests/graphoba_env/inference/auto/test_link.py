@@ -15,12 +15,13 @@ def test_softmax_equals_scipys(n_classes):
 
 
 @pytest.mark.parametrize(("n_classes", "error"), [(2, 0.02), (4, 0.07)])
-def test_class_chances_are_those_of_the_largest_noisy_field(n_classes, error):
+@pytest.mark.parametrize("guarded", [False, True])
+def test_class_chances_are_those_of_the_largest_noisy_field(n_classes, error, guarded):
     rng = np.random.default_rng(0)
     mean, variance = rng.normal(size=(10, n_classes)) * 2, rng.uniform(0, 5, 10)
     fields = mean + rng.normal(size=(20_000, 10, n_classes)) * np.sqrt(1 + variance)[:, None]
     shares = (fields == fields.max(axis=2, keepdims=True)).mean(axis=0)
-    assert np.allclose(link.class_chances(mean, variance), shares, atol=error)
+    assert np.allclose(link.class_chances(mean, variance, guarded), shares, atol=error)
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])

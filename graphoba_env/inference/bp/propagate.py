@@ -73,7 +73,7 @@ def _set_leeways(state: State, v: int) -> None:
     lead, leeway = margin(state, v), math.inf
     for arc in arcs_of(state, v):
         link = state.network.arcs[arc]
-        scale = NEIGHBOUR_SLACK / abs(link.strength)
+        scale = NEIGHBOUR_SLACK / max(abs(link.strength), 1e-100)  # a table may say nothing
         leeway = min(leeway, scale * margin(state, link.target))
         state.extras[link.target].leeway = min(state.extras[link.target].leeway, scale * lead)
     state.extras[v].leeway = leeway

@@ -33,6 +33,23 @@ def test_marginals_and_predictions_are_those_of_plain_bp(skew, pool):
         assert np.abs(beliefs.marginals[:, 1] - 1 / (1 + np.exp(-log_odds))).max() < 2e-5
 
 
+@pytest.mark.parametrize("as_tables", [False, True])
+def test_a_deep_forest_with_couplings_of_every_strength(as_tables):
+    rng, n = np.random.default_rng(14), 101_000
+    children = np.arange(1, n)
+    edges = np.stack([children, (children * rng.random(n - 1) ** 0.5).astype(int)], axis=1)
+    couplings = rng.choice([0.1, 0.4, 0.49, 0.51, 0.6, 0.9], n - 1)
+    couplings[-200:] = 0.5
+    tables = np.where(np.eye(2, dtype=bool), couplings[:, None, None], 1 - couplings[:, None, None])
+    beliefs = BPBeliefs(Graph.from_edges(edges, n, tables if as_tables else couplings))
+    for vertex in rng.integers(n, size=300):
+        beliefs.observe(vertex, rng.integers(2))
+    plain = Graph.from_edges(edges, n, couplings)
+    log_odds = plain_bp_log_odds(plain, own_terms(beliefs.counts), 90)
+    assert np.mean(beliefs.predictions() == (log_odds >= 0)) >= 0.995
+    assert np.abs(beliefs.marginals[:, 1] - 1 / (1 + np.exp(-log_odds))).max() < 2e-5
+
+
 def test_three_classes():
     rng = np.random.default_rng(12)
     beliefs = BPBeliefs(large_graph(rng, 1, n_classes=3))

@@ -29,7 +29,7 @@ class Auto(Agent):
         model, allowed = self._model_for(beliefs), _allowed(beliefs)
         plan, n_labels = model.plan(), int(model.n_labels.sum())
         if self._shortlist and self._listed_at == (model.n_fits, n_labels - 1):
-            self._shortlist.shrink(*plan.covariance.latest)
+            self._shortlist.block.shrink(*plan.covariance.latest)
         else:
             self._shortlist = None
         self._listed_at = model.n_fits, n_labels
@@ -42,23 +42,33 @@ class Auto(Agent):
 
     def act_batch(self, beliefs: Beliefs, k: int) -> np.ndarray:
         """Actions on `k` distinct vertices, each the best given that those before it are sent."""
+        return self._batch(beliefs, k, with_gains=False)[0]
+
+    def batch_and_gains(self, beliefs: Beliefs, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """`act_batch`, and the `batch_gains` of its vertices, for little more than the first."""
+        return self._batch(beliefs, k, with_gains=True)
+
+    def _batch(self, beliefs: Beliefs, k: int, with_gains: bool) -> tuple[np.ndarray, np.ndarray]:
         k = checks.whole_number("k", k)
         model, allowed = self._model_for(beliefs), _allowed(beliefs)
         if k > allowed.sum():
             raise ValueError(f"a batch of {k} is more than the {allowed.sum()} labelable vertices")
         plan, n_labels = model.plan(), int(model.n_labels.sum())
-        shortlist, actions = None, np.empty(k, np.int64)
+        shortlist, actions, gains = None, np.empty(k, np.int64), np.zeros(k)
         for place in range(k):
             vertex = self._audit(n_labels + place, allowed) if n_labels >= FIRST_AUDIT else None
             if vertex is None:
                 if not (shortlist and shortlist.can_serve(allowed)):
-                    shortlist = Shortlist(plan, allowed, n_labels, self.rng)
+                    del shortlist  # two at once would set the peak of memory
+                    shortlist = Shortlist(plan, allowed, n_labels + place, self.rng)
                 vertex = shortlist.pick(plan, allowed)
-            shrinkage = plan.send(vertex)
+            shrinkage = plan.send(vertex, shortlist.block if shortlist else None)
             if shortlist:
-                shortlist.shrink(*shrinkage)
+                shortlist.block.shrink(*shrinkage)
+            if with_gains:
+                gains[place] = plan.gain(*shrinkage)
             actions[place], allowed[vertex] = _action_for(beliefs, vertex), False
-        return actions
+        return actions, gains
 
     def _audit(self, n_labels: int, allowed: np.ndarray) -> int | None:
         """When one is due, a vertex about which the patterns make a bold claim.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphoba_env import Plan, kernel
+from graphoba_env import Plan
 
 # A list is shorter on a big graph, where its columns are dear.
 LENGTH, LENGTH_IF_BIG, BIG = 128, 64, 8000
@@ -21,6 +21,9 @@ class Shortlist:
 
     The score of v is the expected squared change that its answer brings to the marginals of all
     vertices, each weighted by how close its two best classes are.
+
+    Attributes:
+        block: the columns. Call its `shrink` whenever C shrinks.
     """
 
     def __init__(
@@ -38,7 +41,7 @@ class Shortlist:
             noisy[np.argpartition(-scores, picks)[:picks]] = np.inf
             vertices = vertices[np.argpartition(-noisy, length)[:length]]
         self._vertices = vertices
-        self._columns = plan.covariance.times(np.eye(len(vertices)), vertices)
+        self.block = plan.covariance.block(vertices)
 
     def can_serve(self, allowed: np.ndarray) -> bool:
         return self._picks_left > 0 and bool(allowed[self._vertices].any())
@@ -46,15 +49,10 @@ class Shortlist:
     def pick(self, plan: Plan, allowed: np.ndarray) -> int:
         if plan is not self._plan:
             self._attend(plan)
-        reach = np.zeros(len(self._vertices), np.float32)
-        _add_weighted_squares(self._columns, self._weights, reach)
+        reach = self.block.weighted_squares(self._weights)
         scores = np.where(allowed[self._vertices], self._scores(self._vertices, reach), -1)
         self._picks_left -= 1
         return int(self._vertices[scores.argmax()])
-
-    def shrink(self, column: np.ndarray, weight: float) -> None:
-        """Follow C −= weight·column·columnᵀ."""
-        _subtract_outer(self._columns, column, np.float32(weight) * column[self._vertices])
 
     def _attend(self, plan: Plan) -> None:
         best, second = plan.top_two
@@ -68,19 +66,3 @@ class Shortlist:
         others = reach - self._weights[vertices] * plan.covariance.diagonal[vertices] ** 2
         own = self._attention[vertices] * plan.own_change(vertices)
         return np.maximum(others, 0) * plan.information(vertices) + OWN_WEIGHT * own
-
-
-@kernel(allocates=False, fastmath=True)
-def _add_weighted_squares(columns: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
-    for row in range(len(columns)):
-        weight = weights[row]
-        for place in range(len(out)):
-            out[place] += weight * columns[row, place] * columns[row, place]
-
-
-@kernel(allocates=False, fastmath=True)
-def _subtract_outer(matrix: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
-    for row in range(len(left)):
-        factor = left[row]
-        for place in range(len(right)):
-            matrix[row, place] -= factor * right[place]

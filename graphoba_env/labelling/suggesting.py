@@ -39,9 +39,9 @@ def suggest(
     inputs = read_inputs(graph, labels, features, columns, classes)
     beliefs = fit(inputs)
     agent: Any = make_agent("auto", seed=0)
-    vertices = agent.act_batch(beliefs, min(batch, inputs.graph.n_vertices))
+    vertices, gains = agent.batch_and_gains(beliefs, min(batch, inputs.graph.n_vertices))
     names = [inputs.graph.names[vertex] for vertex in vertices]
-    table = pd.DataFrame({"vertex": names, "gain": beliefs.batch_gains(vertices)})
+    table = pd.DataFrame({"vertex": names, "gain": gains})
     table.attrs = facts(inputs, beliefs)
     if picture is not None:
         draw(picture, inputs, beliefs, vertices)

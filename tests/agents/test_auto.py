@@ -94,3 +94,11 @@ def test_where_workers_are_chosen_it_buys_only_what_is_left(inference):
     for _ in range(18):
         assert not env.step(agent.act(env.unwrapped.beliefs))[-1]["invalid_action"]
     assert env.unwrapped.score()["accuracy"] == 1
+
+
+def test_gains_found_on_the_way_are_those_of_the_batch():
+    (graph, truth), items = planted(300), np.arange(60)
+    beliefs = fit_auto(graph, items, answers(truth, items))
+    batch, gains = Auto(0).batch_and_gains(beliefs, 60)
+    assert np.array_equal(batch, Auto(0).act_batch(beliefs, 60))
+    assert np.allclose(gains, beliefs.batch_gains(batch), atol=1e-3)

@@ -66,13 +66,17 @@ class Basis:
 
     def restricted(self, rows: np.ndarray) -> Basis:
         """The basis of some vertices, without the local patterns that miss them all."""
+        return self.restricted_and_kept(rows)[0]
+
+    def restricted_and_kept(self, rows: np.ndarray) -> tuple[Basis, np.ndarray]:
+        """The same, and which local patterns it has."""
         local = self.local[rows]
         used = np.flatnonzero(np.bincount(local.indices, minlength=local.shape[1]))
         n_wide = self.wide.shape[1]
         family = np.concatenate([self.family[:n_wide], self.family[n_wide + used]])
         priors = self.names, self.prior_variance, self.prior_spread, self.source
         local = products.compact(local[:, used])
-        return Basis(self.wide[rows], local, family, self.row_energy[rows], *priors)
+        return Basis(self.wide[rows], local, family, self.row_energy[rows], *priors), used
 
     @property
     def n_rows(self) -> int:
@@ -87,11 +91,11 @@ class Basis:
         products.add_transposed(weights[n_wide:], self.local, values, None if rows is ALL else rows)
         return weights
 
-    def expand(self, weights: np.ndarray) -> np.ndarray:
-        """(N, P) F·weights. Local weights of zero cost next to nothing."""
+    def expand(self, weights: np.ndarray, kept: np.ndarray | None = None) -> np.ndarray:
+        """(N, P) F·weights. Local weights of zero cost little, or are left out if not `kept`."""
         n_wide = self.wide.shape[1]
         field = self.wide @ weights[:n_wide]
-        products.add_transposed(field, self._local_by_pattern, weights[n_wide:])
+        products.add_transposed(field, self._local_by_pattern, weights[n_wide:], kept)
         return field
 
     def expand_at(self, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import copy
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from .basis import ALL, Prior, random_signs
+from .block import Block, Column
 from .systems import ExactSystem, System, posterior_samples, system_of
 
 # Vertices × labelled vertices up to which variances are exact, and not sampled.
@@ -17,24 +18,17 @@ CHUNK = 4_000_000
 MOST_LATER = 512
 
 
-class Column(NamedTuple):
-    """A column of C, and how it is made: values = K[:, rows]·coefficients."""
-
-    values: np.ndarray
-    rows: np.ndarray
-    coefficients: np.ndarray
-
-
 class Covariance:
     """C = K − K[:, rows]·W·K[rows], where W is a fit's, plus a term for each later answer.
 
     Attributes:
         diagonal: (N,) the variance of each vertex.
-        latest: the values and the weight of the last `shrink`.
+        latest: the column and the weight of the last `shrink`.
     """
 
-    latest: tuple[np.ndarray, float]
+    latest: tuple[Column, float]
     _later: np.ndarray  # (answers, rows) the coefficients of each later answer's column
+    _unstacked: tuple[np.ndarray, ...]  # those that join `_later` when it is next needed
     _later_weights: np.ndarray
     _precisions: np.ndarray  # what each of the rows added
 
@@ -60,6 +54,16 @@ class Covariance:
         weights -= self._prior.weights(self._explained(weights), self._rows)
         return self._prior.basis.expand(weights)
 
+    def block(self, vertices: np.ndarray) -> Block:
+        """C[:, vertices], through only the patterns that touch them or an answer."""
+        basis, kept = self._prior.basis.restricted_and_kept(np.append(self._rows, vertices))
+        prior = Prior(basis, self._prior.variances)
+        answered, own = np.split(np.arange(basis.n_rows), [len(self._rows)])
+        weights = prior.weights(np.eye(len(vertices)), own)
+        explained = self._solve(basis.expand_at(weights, answered))
+        weights -= prior.weights(explained, answered)
+        return Block(vertices, self._prior.basis.expand(weights, kept), -explained, self._system)
+
     def sketch(self, weights: np.ndarray, width: int, rng: np.random.Generator) -> np.ndarray:
         """(N,) an unbiased guess at Σᵤ weights[u]·C[u, v]², from `width` random products."""
         values = random_signs(rng, len(weights), width)
@@ -67,8 +71,10 @@ class Covariance:
         values = self.times(values, ALL)
         return np.einsum("ij,ij->i", values, values)
 
-    def column(self, vertex: int) -> Column:
-        """C[:, vertex]."""
+    def column(self, vertex: int, block: Block | None = None) -> Column:
+        """C[:, vertex]. A `block` that has followed every `shrink` since its start may have it."""
+        if block and block.origin is self._system and (known := block.column(vertex, self._rows)):
+            return known
         own = self._prior.weights(np.ones((1, 1)), np.array([vertex]))
         coefficients = np.append(-self._explained(own), np.float32(1))
         rows = np.append(self._rows, vertex)
@@ -76,14 +82,12 @@ class Covariance:
 
     def shrink(self, column: Column, weight: float) -> None:
         """C −= weight·column·columnᵀ. No array is changed in place, so copies may share them."""
-        later = np.zeros((len(self._later) + 1, len(column.rows)), np.float32)
-        later[:-1, :-1], later[-1] = self._later, column.coefficients
-        self._rows, self._later = column.rows, later
+        self._rows, self._unstacked = column.rows, (*self._unstacked, column.coefficients)
         self._later_weights = np.append(self._later_weights, np.float32(weight))
-        self.diagonal, self.latest = self.diagonal_after(column, weight), (column.values, weight)
+        self.diagonal, self.latest = self.diagonal_after(column, weight), (column, weight)
         variance = float(column.values[column.rows[-1]])
         self._precisions = np.append(self._precisions, weight / max(1 - weight * variance, 1e-3))
-        if len(later) >= MOST_LATER:
+        if len(self._later_weights) >= MOST_LATER:
             rows, places = np.unique(self._rows, return_inverse=True)
             prior = Prior(self._prior.basis.restricted(rows), self._prior.variances)
             precision = np.maximum(np.bincount(places, self._precisions), 1e-9)
@@ -98,12 +102,21 @@ class Covariance:
 
     def _start_from(self, labelled: np.ndarray, system: System) -> None:
         self._system, self._rows, self._precisions = system, labelled, system.precision
-        self._later = np.zeros((0, len(labelled)), np.float32)
+        self._later, self._unstacked = np.zeros((0, len(labelled)), np.float32), ()
         self._later_weights = np.zeros(0, np.float32)
 
     def _explained(self, weights: np.ndarray) -> np.ndarray:
         """W·F[rows]·weights."""
-        values = self._prior.basis.expand_at(weights, self._rows)
+        return self._solve(self._prior.basis.expand_at(weights, self._rows))
+
+    def _solve(self, values: np.ndarray) -> np.ndarray:
+        """W·values."""
+        if self._unstacked:
+            later = np.zeros((len(self._later_weights), len(self._rows)), np.float32)
+            later[: len(self._later), : self._later.shape[1]] = self._later
+            for row, coefficients in enumerate(self._unstacked, len(self._later)):
+                later[row, : len(coefficients)] = coefficients
+            self._later, self._unstacked = later, ()
         result = self._later.T @ (self._later_weights[:, None] * (self._later @ values))
         n_fitted = len(self._system.precision)
         result[:n_fitted] += self._system.solve(values[:n_fitted])

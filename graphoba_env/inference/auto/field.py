@@ -8,7 +8,8 @@ import numpy as np
 
 from . import link
 from .basis import Basis, Prior
-from .covariance import Column, Covariance
+from .block import Column
+from .covariance import Covariance
 from .crowd import Answers, by_class, discounted, posterior_of
 from .fit import Fit
 from .systems import System

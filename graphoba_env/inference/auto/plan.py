@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
 
+from ...jit import inner, kernel
 from . import link
+from .block import Block, Column
 from .field import Field
 
 
@@ -48,31 +51,34 @@ class Plan:
     def own_change(self, vertices: Any) -> np.ndarray:
         return self._spread[vertices] * self._share_left(vertices) ** 2
 
-    def send(self, vertex: int) -> tuple[np.ndarray, float]:
+    def send(self, vertex: int, block: Block | None = None) -> tuple[Column, float]:
         """Plan an answer. Returns c and w, where the covariance has fallen by w·c·cᵀ."""
-        column = self.covariance.column(vertex)
+        column = self.covariance.column(vertex, block)
         weight = min(float(self.information(vertex)), 0.9 / max(column.values[vertex], 1e-9))
         self.covariance.shrink(column, weight)
-        return column.values, weight
+        return column, weight
+
+    def gain(self, column: Column, weight: float) -> float:
+        """What a `send` adds to the expected right predictions. Call it after each, or never."""
+        vertex = column.rows[-1]
+        own_gain = self._own_gain(vertex)
+        return _add_gain(
+            column.values,
+            float(weight),
+            vertex,
+            own_gain,
+            self.sensitivity,
+            self.top_two,
+            self._so_far,
+        )
 
     def gains(self, vertices: np.ndarray) -> np.ndarray:
-        """Plan each vertex in turn, and return what it adds to the expected right predictions."""
-        best, second = self.top_two
-        # The variance of the margin between each vertex's two best classes, once the answers
-        # are in. It is taken as Gaussian, except for what a vertex's own answer brings.
-        spread, worth = np.zeros(len(best)), np.zeros(len(best))
-        own_worth, gains = np.zeros(len(best)), np.empty(len(vertices))
-        for place, vertex in enumerate(vertices):
-            column, weight = self.send(vertex)
-            added = 2 * weight * self.sensitivity * column**2
-            added[vertex] = 0
-            spread += added
-            own_worth[vertex] = self._own_gain(vertex)
-            before = worth
-            worth = np.maximum(_gain_of_knowing(best - second, spread), own_worth)
-            worth = np.minimum(worth, 1 - best)
-            gains[place] = max((worth - before).sum(), 0.0)
-        return gains
+        """Plan each vertex in turn, and return the `gain` of each."""
+        return np.array([self.gain(*self.send(vertex)) for vertex in vertices])
+
+    @cached_property
+    def _so_far(self) -> np.ndarray:
+        return np.zeros((3, len(self._chances)))
 
     def _own_gain(self, vertex: int) -> float:
         """The exact rise in the vertex's largest chance from one answer of its own."""
@@ -85,11 +91,37 @@ class Plan:
         return (1 + self.covariance.diagonal[vertices]) / (1 + self._first_variance[vertices])
 
 
-def _gain_of_knowing(margin: np.ndarray, variance: np.ndarray) -> np.ndarray:
+@kernel(allocates=False)
+def _add_gain(
+    column: np.ndarray,
+    weight: float,
+    vertex: int,
+    own_gain: float,
+    sensitivity: np.ndarray,
+    top_two: np.ndarray,
+    so_far: np.ndarray,
+) -> float:
+    # `spread` is the variance of the margin between a vertex's two best classes, once the answers
+    # are in. It is taken as Gaussian, except for what a vertex's own answer brings.
+    spread, worth, own_worth = so_far[0], so_far[1], so_far[2]
+    own_worth[vertex], gain = own_gain, 0.0
+    for other in range(len(column)):
+        if other != vertex:
+            spread[other] += 2 * weight * sensitivity[other] * column[other] ** 2
+        best = top_two[0, other]
+        knowing = _gain_of_knowing(best - top_two[1, other], spread[other])
+        now = min(max(knowing, own_worth[other]), 1 - best)
+        gain += now - worth[other]
+        worth[other] = now
+    return max(gain, 0.0)
+
+
+@inner
+def _gain_of_knowing(margin: float, variance: float) -> float:
     """E[max(0, −X)] for a Gaussian X of mean `margin`: what switching when X < 0 would earn."""
-    gain = np.zeros(len(margin))
-    near = np.flatnonzero(margin * margin < 16 * variance)
-    deviation = np.sqrt(variance[near])
-    z = margin[near] / deviation
-    gain[near] = deviation * (np.exp(-z * z / 2) / np.sqrt(2 * np.pi) - z * ndtr(-z))
-    return gain
+    if margin * margin >= 16 * variance:
+        return 0.0
+    deviation = math.sqrt(variance)
+    z = margin / deviation
+    density, tail = math.exp(-z * z / 2) / math.sqrt(2 * math.pi), math.erfc(z / math.sqrt(2)) / 2
+    return deviation * (density - z * tail)

@@ -93,3 +93,19 @@ def test_later_answers_equal_conditioning_on_them(prior, most_later, monkeypatch
     weights = np.linspace(0, 1, N)
     sketch = second.sketch(weights, 4000, np.random.default_rng(0))
     assert np.allclose(sketch, weights @ expected**2, rtol=0.15)
+
+
+@pytest.mark.parametrize("most_later", [3, 100])
+def test_a_block_follows_answers_in_and_outside_it(prior, most_later, monkeypatch):
+    monkeypatch.setattr(covariance, "MOST_LATER", most_later)
+    shrinking = Covariance(prior, LABELLED, system_for(prior, systems.ExactSystem))
+    vertices, later, weights = np.array([50, 1, 3, 20]), [1, 7, 3, 1, 50], np.ones(N, np.float32)
+    block = shrinking.block(vertices)
+    for vertex in later:
+        block.weighted_squares(weights)
+        column = shrinking.column(vertex, block)
+        shrinking.shrink(column, 1 / (column.values[vertex] + 1 / 0.2))
+        block.shrink(*shrinking.latest)
+    expected = conditioned(dense(prior), np.r_[LABELLED, later], np.r_[PRECISION, [0.2] * 5])[0]
+    assert np.allclose(shrinking.times(np.eye(N), np.arange(N)), expected, atol=2e-3)
+    assert np.allclose(block.weighted_squares(weights), weights @ expected[:, vertices] ** 2, 1e-3)

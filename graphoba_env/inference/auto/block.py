@@ -1,0 +1,74 @@
+"""Columns of the field's covariance C that are kept up to date as it shrinks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...jit import kernel
+
+
+class Column(NamedTuple):
+    """A column of C, and how it is made: values = K[:, rows]·coefficients.
+
+    The last of the rows is the column's own vertex.
+    """
+
+    values: np.ndarray
+    rows: np.ndarray
+    coefficients: np.ndarray
+
+
+class Block:
+    """C[:, vertices] = K[:, vertices] + K[:, rows]·coefficients.
+
+    Attributes:
+        origin: what the rows are numbered by. `column` holds only while that stays the same.
+    """
+
+    def __init__(
+        self, vertices: np.ndarray, values: np.ndarray, coefficients: np.ndarray, origin: object
+    ) -> None:
+        self.vertices, self.origin = vertices, origin
+        self._values, self._coefficients = values, coefficients
+        self._terms: list[tuple[np.ndarray, np.ndarray]] = []
+        self._waiting: list[tuple[np.ndarray, np.ndarray]] = []
+
+    def shrink(self, column: Column, weight: float) -> None:
+        """Follow C −= weight·column·columnᵀ. The pass over the values waits for the next use."""
+        shares = np.float32(weight) * column.values[self.vertices]
+        self._waiting.append((column.values, shares))
+        self._terms.append((column.coefficients, shares))
+
+    def weighted_squares(self, weights: np.ndarray) -> np.ndarray:
+        """For each of the vertices v, Σᵤ weights[u]·C[u, v]²."""
+        nothing = np.zeros(len(weights), np.float32), np.zeros(len(self.vertices), np.float32)
+        for left, right in self._waiting or [nothing]:
+            squares = np.zeros(len(self.vertices), np.float32)
+            _subtract_and_weigh(self._values, left, right, weights, squares)
+        self._waiting = []
+        return squares
+
+    def column(self, vertex: int, rows: np.ndarray) -> Column | None:
+        """C[:, vertex] if it is here, without a solve or a product. `rows` are C's by now."""
+        places = np.flatnonzero(self.vertices == vertex)
+        if self._waiting or not len(places):
+            return None
+        coefficients = np.zeros(len(rows) + 1, np.float32)
+        coefficients[: len(self._coefficients)] = self._coefficients[:, places[0]]
+        coefficients[-1] = 1
+        for term, shares in self._terms:
+            coefficients[: len(term)] -= shares[places[0]] * term
+        return Column(self._values[:, places[0]].copy(), np.append(rows, vertex), coefficients)
+
+
+@kernel(allocates=False, fastmath=True)
+def _subtract_and_weigh(
+    matrix: np.ndarray, left: np.ndarray, right: np.ndarray, weights: np.ndarray, out: np.ndarray
+) -> None:
+    """In one pass, since a large matrix is bound by memory."""
+    for row in range(len(left)):
+        factor, weight = left[row], weights[row]
+        for place in range(len(right)):
+            value = matrix[row, place] - factor * right[place]
+            matrix[row, place] = value
+            out[place] += weight * value * value

@@ -22,6 +22,7 @@ class Family(NamedTuple):
     variance: float
     log_spread: float
     source: str = "edges"
+    broad: bool = False  # sparse, yet few and each over many vertices
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ class Basis:
     Attributes:
         family: (M,) the family of each pattern.
         row_energy: (N, G) the squared length of each row within each family.
-        prior_variance, prior_spread, source: (G,) as in `Family`.
+        prior_variance, prior_spread, source, broad: (G,) as in `Family`.
     """
 
     wide: np.ndarray
@@ -45,12 +46,13 @@ class Basis:
     prior_variance: np.ndarray
     prior_spread: np.ndarray
     source: np.ndarray
+    broad: np.ndarray
 
     @classmethod
     def of(cls, families: list[Family]) -> Basis:
         families = [family for family in families if family.patterns.shape[1]]
         families.sort(key=lambda family: sparse.issparse(family.patterns))
-        names, blocks, variances, spreads, sources = zip(*families, strict=True)
+        names, blocks, variances, spreads, sources, broad = zip(*families, strict=True)
         nothing = sparse.csr_array((blocks[0].shape[0], 0))
         local = [block for block in blocks if sparse.issparse(block)] or [nothing]
         return cls(
@@ -62,6 +64,7 @@ class Basis:
             np.array(variances),
             np.array(spreads),
             np.array(sources),
+            np.array(broad),
         )
 
     def restricted(self, rows: np.ndarray) -> Basis:
@@ -74,7 +77,7 @@ class Basis:
         used = np.flatnonzero(np.bincount(local.indices, minlength=local.shape[1]))
         n_wide = self.wide.shape[1]
         family = np.concatenate([self.family[:n_wide], self.family[n_wide + used]])
-        priors = self.names, self.prior_variance, self.prior_spread, self.source
+        priors = self.names, self.prior_variance, self.prior_spread, self.source, self.broad
         local = products.compact(local[:, used])
         return Basis(self.wide[rows], local, family, self.row_energy[rows], *priors), used
 

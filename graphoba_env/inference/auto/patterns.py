@@ -11,6 +11,7 @@ from ...graph import Graph
 from . import products
 from .basis import Basis, Family
 from .features import feature_families
+from .patches import patch_families
 from .spectrum import leading_eigenvectors, unit_rows
 
 # Past this many vertices and edges, fewer and rougher wide patterns bound time and memory.
@@ -35,6 +36,7 @@ def _families(graph: Graph) -> list[Family]:
         _, component = connected_components(adjacency, directed=False)
         families += _local_families(adjacency, degrees, component)
         families += _wide_families(adjacency, degrees, component, large)
+        families += patch_families(adjacency, component)
     if graph.features is not None:
         families += feature_families(graph.features, adjacency, 24 if large else 64)
     return families

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from .basis import ALL, Prior, random_signs
+from .preconditioner import Preconditioner
 
 MOST_EXACT = 3000
 N_SAMPLES = 32
@@ -55,14 +56,7 @@ class SampledSystem:
     def __init__(self, prior: Prior, precision: np.ndarray) -> None:
         self.prior, self.precision = prior, precision
         self._scale = np.sqrt(precision, dtype=np.float32)[:, None]
-        # The preconditioner is exact in the wide patterns, and diagonal in the local ones.
-        wide = prior.basis.wide
-        wide = wide * self._scale * np.sqrt(prior.weight_variances[: wide.shape[1], 0])
-        rest = np.maximum(1 + precision * prior.diagonal - np.einsum("ij,ij->i", wide, wide), 1)
-        self._rest = rest.astype(np.float32)[:, None]
-        wide = wide.astype(float)
-        inner = np.linalg.cholesky(np.eye(wide.shape[1]) + wide.T @ (wide / self._rest))
-        self._wide = ((wide / self._rest) @ np.linalg.inv(inner).T).astype(np.float32)
+        self._preconditioned = Preconditioner(prior, precision)
 
     def solve(self, values: np.ndarray) -> np.ndarray:
         """W·values."""
@@ -95,9 +89,6 @@ class SampledSystem:
     @cached_property
     def _samples(self) -> tuple[np.ndarray, np.ndarray]:
         return posterior_samples(self.prior, ALL, self)
-
-    def _preconditioned(self, values: np.ndarray) -> np.ndarray:
-        return values / self._rest - self._wide @ (self._wide.T @ values)
 
 
 System = ExactSystem | SampledSystem

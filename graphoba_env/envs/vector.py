@@ -35,6 +35,7 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         **options: Any,
     ) -> None:
+        self.envs: list[GraphOBAEnv] = []  # Gymnasium closes even an env that was refused
         self.num_envs = checks.whole_number("num_envs", num_envs)
         check_limit("copies", num_envs)
         modes = [mode.value for mode in AutoresetMode]

@@ -54,12 +54,15 @@ class Basis:
         families.sort(key=lambda family: sparse.issparse(family.patterns))
         names, blocks, variances, spreads, sources, broad = zip(*families, strict=True)
         nothing = sparse.csr_array((blocks[0].shape[0], 0))
-        local = [block for block in blocks if sparse.issparse(block)] or [nothing]
+        # In this order, and with narrow indices, the temporary copies stay small.
+        energy = np.stack([(block**2).sum(axis=1) for block in blocks], axis=1, dtype=np.float32)
+        local = [products.compact(block) for block in blocks if sparse.issparse(block)]
+        joined = products.compact(sparse.hstack(local or [nothing], format="csr"))
         return cls(
             np.hstack([block for block in blocks if not sparse.issparse(block)], dtype=np.float32),
-            products.compact(sparse.hstack(local, format="csr", dtype=np.float32)),
+            joined,
             np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks]),
-            np.stack([(block * block).sum(axis=1) for block in blocks], axis=1, dtype=np.float32),
+            energy,
             names,
             np.array(variances),
             np.array(spreads),

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from .link import row_sums, softmax
-from .workers import Pairs, confusions, symmetric
+from .workers import Pairs, confusions, symmetric, unlikeness
 
 CLARITIES = np.array([0.15, 0.4, 0.65, 0.85, 1.0])
 CLARITY_PRIOR = np.array([0.05, 0.08, 0.14, 0.25, 0.48])
@@ -115,11 +115,14 @@ def discounted(likelihood: np.ndarray, posterior: np.ndarray, n_answers: np.ndar
 def checkable(answers: Answers, chances: np.ndarray) -> np.ndarray:
     """(n,) how much each item should teach about the crowd, given `chances` from all else.
 
-    An item's only answer can be checked just as far as the field tells classes apart. Beyond
-    that, EM would explain the rarer classes away as mistakes.
+    An item's only answer can be checked just as far as the field tells classes apart, or as
+    workers differ in their use of the labels. Beyond that, EM would explain the rarer classes away
+    as mistakes.
     """
     shares = chances.mean(axis=0)
     explained = chances.var(axis=0).sum() / max(1 - shares @ shares, 1e-9)
+    if answers.pairs is not None:
+        explained = max(explained, unlikeness(answers.pairs, answers.counts.sum(axis=0)))
     return np.where(answers.counts.sum(axis=1) > 1, 1.0, min(explained, 1.0))
 
 

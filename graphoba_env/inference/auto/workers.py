@@ -61,6 +61,16 @@ def reliabilities(pairs: Pairs, seen: np.ndarray) -> np.ndarray:
     return _leaning(right, total, right.sum() / total.sum())
 
 
+def unlikeness(pairs: Pairs, counts: np.ndarray) -> float:
+    """How much of the differences between workers' use of the labels is beyond chance: 0 to 1."""
+    by_worker, by_label = (np.bincount(side, counts) for side in pairs)
+    shares = counts**2 / (by_worker[pairs.workers] * by_label[pairs.labels])
+    chi_squared = counts.sum() * (shares.sum() - 1)
+    freedom = (np.count_nonzero(by_worker) - 1) * (np.count_nonzero(by_label) - 1)
+    by_chance = freedom + 3 * np.sqrt(2 * freedom)
+    return float(1 - by_chance / chi_squared) if chi_squared > by_chance > 0 else 0.0
+
+
 def symmetric(accuracy: float, n_classes: int) -> np.ndarray:
     return np.where(np.eye(n_classes, dtype=bool), accuracy, (1 - accuracy) / (n_classes - 1))
 

@@ -167,3 +167,10 @@ def test_nor_are_they_one_at_a_time_among_many_classes():
     for vertex, label in enumerate(labels):
         beliefs.observe(vertex, label)
     assert accuracy(beliefs, truth) > np.mean(labels == truth) - 0.01
+
+
+def test_a_worker_who_always_gives_one_label_is_found_from_single_answers():
+    truth, items = one_common_class(1000, 2, 0.2), np.arange(1000)
+    labels = np.where(items % 5 == 0, 1, answers(truth, items))
+    found = fit_auto(Graph.from_edges([], 1000), items, labels, items % 5).reliabilities
+    assert found[0] < 0.6 < 0.8 < found[1:].min()

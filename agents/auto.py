@@ -21,6 +21,7 @@ class Auto(Agent):
     `AutoBeliefs` of its own. Where workers are chosen, it takes the most reliable one left.
     """
 
+    made_for = "auto"
     _model: AutoBeliefs
     _shortlist: Shortlist | None
     _listed_at: tuple[int, int]

@@ -12,6 +12,9 @@ from .jit import direct, kernel
 class Agent(ABC):
     """A handy base class. Any object with `act` and `reset` serves as well."""
 
+    # The `inference` whose predictions it aims at, if only one. `evaluate` warns if none is chosen.
+    made_for: str | None = None
+
     def __init__(self, seed: int | None = None) -> None:
         self.reset(seed)
 

@@ -71,7 +71,7 @@ def evaluate(
     check_limit("episodes", len(entrants) * len(seeds))
     recorded = {key: _recorded(value) for key, value in sorted(env_options.items())}
     envs, budget = _make_envs(spec, env_options, entrants, seeds[0])
-    _warn_of_auto_without_its_model(entrants, {**spec.kwargs, **env_options})
+    _warn_of_agents_without_their_models(entrants, {**spec.kwargs, **env_options})
     steps = round_steps(budget) if score_at is None else _checked_steps(score_at, budget)
     fingerprints = {entrant.name: entrant.fingerprint() for entrant in entrants}
     results = Results(spec.id, recorded, fingerprints, seeds, steps, dict(_versions()))
@@ -126,14 +126,16 @@ def _make_envs(
     return {entrant.name: envs[repr(entrant.env_options)] for entrant in entrants}, budgets.pop()
 
 
-def _warn_of_auto_without_its_model(entrants: Sequence[Entrant], options: dict[str, Any]) -> None:
-    """Its accuracy comes from its own predictions, and the default env scores those of BP."""
+def _warn_of_agents_without_their_models(
+    entrants: Sequence[Entrant], options: dict[str, Any]
+) -> None:
+    """The default env scores the predictions of BP, whatever model an agent is `made_for`."""
     for entrant in entrants:
-        chosen = "inference" in options | entrant.env_options
-        if entrant.typed_as == "auto" and not chosen:
+        model = getattr(entrant.source, "made_for", None)
+        if model and "inference" not in options | entrant.env_options:
             warnings.warn(
                 f"{entrant.name} picks labels for its own belief model, but is scored on the "
-                "predictions of bp. To score its own, write auto:env.inference=auto",
+                f"predictions of bp. To score its own, add the option env.inference={model}",
                 stacklevel=3,
             )
 

@@ -116,7 +116,7 @@ def test_an_export_is_read_by_the_names_of_its_columns(graphoba, tmp_path):
 def test_auto_says_when_its_own_predictions_are_not_scored(graphoba, options, warned):
     result = graphoba(f"compare --seeds 1 --budget 2 {options}")
     assert result.exit_code == 0
-    assert ("write auto:env.inference=auto" in result.stderr) == warned
+    assert ("add the option env.inference=auto" in result.stderr) == warned
 
 
 def test_a_belief_model_is_named_by_its_module(graphoba):

@@ -118,7 +118,7 @@ class AutoBeliefs(Beliefs):
         tally.clock[0] = tally.labelled_at[items] = len(items)
         answers = self._answers()
         if workers is not None and len(workers):
-            check_limit("workers × classes²", (int(workers.max()) + 1) * n_classes**2)
+            check_limit("workers × classes", (int(workers.max()) + 1) * n_classes)
             pairs, columns = np.unique(workers * n_classes + labels, return_inverse=True)
             places = np.searchsorted(answers.vertices, items), columns
             counts = sparse.csr_array((np.ones(len(items)), places))

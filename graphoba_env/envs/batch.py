@@ -58,7 +58,7 @@ class Batch:
         # The table holds bare addresses; this keeps what they point to alive.
         self._held: list[Any] = [(None, None)] * len(envs)
         self._threaded = len(envs) * envs[0].problem.n_vertices >= MIN_THREADED_VERTICES
-        self._threads_after = self._time_in_turn = 0.0
+        self._threads_after = self._time_in_turn = self._slow_calls = 0.0
 
     def refresh(self) -> bool:
         """Note each copy's episode, and say whether the kernel can step them all."""
@@ -95,8 +95,11 @@ class Batch:
             finally:
                 _threads.release()
             # On a busy machine threads wait whole time slices for each other: rest them a while.
+            # One slow call alone is a hiccup.
             end = time.perf_counter()
-            if end - start > 2 * self._time_in_turn + TIME_SLICE:
+            slow = end - start > 2 * self._time_in_turn + TIME_SLICE
+            self._slow_calls = 0.9 * self._slow_calls + slow
+            if slow and self._slow_calls > 1.5:
                 self._threads_after = end + min(50 * (end - start), 0.5)
         else:
             n_loaded = len(_step_in_turn.overloads)

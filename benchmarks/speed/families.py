@@ -10,6 +10,7 @@ import graphoba_env as oba
 from .peers import NumpyBP, needs_fresh_solves
 from .timing import (
     agent_time,
+    best_of,
     in_own_process,
     peak_megabytes,
     peer_time,
@@ -128,14 +129,17 @@ def measure_growth(n):
     load_kernels()
     env, building = build(uniformly_random, n, WEAK, budget=10_000)
     episode = 10_000 * agent_time(env, "exp")
-    return env.unwrapped.problem.graph.n_edges, building, episode, peak_megabytes()
+    n_edges, memory = env.unwrapped.problem.graph.n_edges, peak_megabytes()
+    del env
+    again = best_of(3, lambda: build(uniformly_random, n, WEAK, budget=10_000)[1])
+    return n_edges, building, again, episode, memory
 
 
 def growth_rows():
-    yield "Vertices", "Edges", "Build", "`exp`, 10,000 labels", "Peak MB"
+    yield "Vertices", "Edges", "First build", "Later builds", "`exp`, 10,000 labels", "Peak MB"
     measured = {n: in_own_process(measure_growth, n) for n in (100_000, 1_000_000)}
-    for n, (edges, building, episode, memory) in measured.items():
-        yield f"{n:,}", f"{edges:,}", show(building), show(episode), f"{memory:,.0f}"
+    for n, (edges, *times, memory) in measured.items():
+        yield f"{n:,}", f"{edges:,}", *map(show, times), f"{memory:,.0f}"
     yield (
         "Growth",
         *(f"{large / small:.1f}×" for small, large in zip(*measured.values(), strict=True)),

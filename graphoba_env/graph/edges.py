@@ -51,9 +51,13 @@ def without_repeats(
     """Sorted edges, each once and lower vertex first, with their couplings. Self loops go."""
     n_vertices = len(names)
     first, second = edges.T
-    keys = np.minimum(first, second) * n_vertices + np.maximum(first, second)
+    keys = np.minimum(first, second)
+    keys *= n_vertices - 1  # in place, since fresh memory costs more than the sums do
+    keys += first
+    keys += second
     if couplings.strides == (0,):  # one number for all, so the keys can be sorted alone
-        keys = np.sort(keys[first != second])
+        keys = keys[first != second]
+        keys.sort()
         keys = keys[_is_new(keys)]
         return _edges_of(keys, n_vertices), couplings[: len(keys)].copy()
 
@@ -87,6 +91,5 @@ def _is_new(sorted_keys: np.ndarray) -> np.ndarray:
 
 def _edges_of(keys: np.ndarray, n_vertices: int) -> np.ndarray:
     edges = np.empty((len(keys), 2), dtype=np.int32)
-    edges[:, 0] = lower = keys // n_vertices
-    edges[:, 1] = keys - lower * n_vertices
+    np.divmod(keys, n_vertices, out=(edges[:, 0], edges[:, 1]), casting="unsafe")
     return edges

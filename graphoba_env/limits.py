@@ -8,7 +8,7 @@ LIMITS = {
     "copies": 65_536,
     "episodes": 1_000_000,
     "item-worker pairs": 50_000_000,
-    "workers × classes": 20_000_000,
+    "worker-label pairs × classes": 20_000_000,
     # Bytes are counted once unpacked.
     "bytes in a table": 2**31,
     "lines in a table": 100_000_000,

@@ -118,8 +118,9 @@ class AutoBeliefs(Beliefs):
         tally.clock[0] = tally.labelled_at[items] = len(items)
         answers = self._answers()
         if workers is not None and len(workers):
-            check_limit("workers × classes", (int(workers.max()) + 1) * n_classes)
             pairs, columns = np.unique(workers * n_classes + labels, return_inverse=True)
+            size = max(len(pairs), int(workers.max()) + 1) * n_classes
+            check_limit("worker-label pairs × classes", size)
             places = np.searchsorted(answers.vertices, items), columns
             counts = sparse.csr_array((np.ones(len(items)), places))
             answers = Answers(answers.vertices, counts, Pairs(*np.divmod(pairs, n_classes)))

@@ -15,7 +15,7 @@ def refuse_existing(path: str | os.PathLike[str], overwrite: bool = False) -> No
         raise FileExistsError(f"{path} is a folder or a device; give the name of a file")
     if path.exists() and not overwrite:
         raise FileExistsError(
-            f"{path} already exists; choose another name, remove it, or give a command --overwrite"
+            f"{path} already exists; choose another name or, in a command, add --overwrite"
         )
 
 

@@ -55,8 +55,6 @@ def new_files(
     for path in filter(None, outputs):
         if path.resolve() in taken:
             raise ValueError(f"{path} is already an input or an output; choose another name")
-        if path.is_file() and not overwrite:
-            raise FileExistsError(f"{path} already exists; choose another name, or add --overwrite")
         taken.add(path.resolve())
     with ExitStack() as stack:
         yield [path and stack.enter_context(new_file(path, overwrite)) for path in outputs]

@@ -61,7 +61,7 @@ def _refuse_predictions(where: str, header: list[Any], columns: Mapping[str, str
     if "label" not in columns and has_columns(header, "label", "confidence", "n_labels"):
         raise ValueError(
             f"{where} holds the predictions of infer, not the answers of workers. "
-            "If it does hold answers, delete its column n_labels"
+            "If it does hold answers, name their column with --label-column (in Python, columns=)"
         )
 
 

@@ -89,12 +89,14 @@ def _contenders(
 ) -> tuple[float, int]:
     """Fill `trusted`, and list in `out` the doubtful actions that could tie with the best of it.
     Return that best and their number."""
-    best = 0.0
     for action in range(len(scores)):
         is_trusted = (doubt[action] <= TRUSTED) & (mask[action] != 0)
         trusted[action] = max(scores[action], 0.0) if is_trusted else 0.0
-        best = max(best, trusted[action])
-    found = 0
+    # Floats of at least 0 sort like their bits, whose maximum the compiler can vectorise.
+    bits, top = trusted.view(np.int64), 0
+    for action in range(len(bits)):
+        top = max(top, bits[action])
+    best, found = np.int64(top).view(np.float64), 0
     for action in range(len(scores)):
         could_tie = scores[action] + doubt[action] >= best - TIE
         if could_tie & (doubt[action] > TRUSTED) & (mask[action] != 0):

@@ -19,6 +19,8 @@ from .env import GraphOBAEnv
 class _FeatureObserver:
     """Writes one env's observations."""
 
+    blank: Any = np.empty  # every entry is written
+
     def __init__(self, env: GraphOBAEnv) -> None:
         self.features = VertexFeatures(env.beliefs)
         shape = (env.beliefs.graph.n_vertices, len(self.features.columns))
@@ -30,6 +32,8 @@ class _FeatureObserver:
 
 
 class _GraphObserver(_FeatureObserver):
+    blank = np.zeros
+
     def __init__(self, env: GraphOBAEnv, max_edges: int | None) -> None:
         super().__init__(env)
         graph = env.beliefs.graph
@@ -62,7 +66,7 @@ class _GraphObserver(_FeatureObserver):
 
 
 def _observe(observers: list[_FeatureObserver]) -> Any:
-    batch = create_empty_array(observers[0].space, len(observers))
+    batch = create_empty_array(observers[0].space, len(observers), observers[0].blank)
     for index, observer in enumerate(observers):
         observer.write(batch, index)
     return batch

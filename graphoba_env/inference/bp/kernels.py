@@ -145,11 +145,13 @@ def _spread_until(state: State, precision: float, max_work: int, mode: int) -> f
 @inner
 def _undo(state: State) -> float:
     """Put back all that a trial changed, and return its change in Σ h."""
-    status, gain = state.status[0], 0.0
+    status, gain, large = state.status[0], 0.0, is_large(state)
     for v in state.touched[: status.n_touched]:
         vertex, extra = state.vertices[v], state.extras[v]
         gain += confidence(state, v) - vertex.confidence
-        vertex.unsent, extra.leeway = extra.kept_unsent, extra.kept_leeway
+        vertex.unsent = extra.kept_unsent
+        if large:
+            extra.leeway = extra.kept_leeway
         restore_field(state, v)
         if vertex.sent:
             for arc in arcs_of(state, v):

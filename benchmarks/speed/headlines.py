@@ -26,7 +26,7 @@ def rows():
             yield _row(f"`env.step`, {name}", ours, peer, theirs)
         update = times["NumPy update"]
         yield _row(
-            f"A step of `exp`, {name}", best_of(2, agent_time, env, "exp"), "NumPy update", update
+            f"A step of `exp`, {name}", best_of(3, agent_time, env, "exp"), "NumPy update", update
         )
     episode = 20 * best_of(2, agent_time, gym.make("GraphOBA-Bitcoin-v0"), "exp")
     yield _row(

@@ -86,6 +86,14 @@ def _run(*args, **variables):
     )
 
 
+def _import_time():
+    code = (
+        "import time, gymnasium; start = time.perf_counter(); import graphoba_env; "
+        "print(time.perf_counter() - start)"
+    )
+    return float(subprocess.check_output([sys.executable, "-c", code]))
+
+
 def _write_graph_and_labels(folder, n):
     """A power-law graph, with a label for every ten vertices, at most 1,000."""
     rng = np.random.default_rng(0)
@@ -100,10 +108,7 @@ def _write_graph_and_labels(folder, n):
 
 def command_rows():
     yield "Command", "Time"
-    alone, ours = (
-        best_of(5, _run, "-c", f"import {name}") for name in ("gymnasium", "graphoba_env")
-    )
-    yield "`import graphoba_env`, over `import gymnasium`", show(max(ours - alone, 0))
+    yield "`import graphoba_env`, over `import gymnasium`", show(best_of(5, _import_time))
     for command in ("--help", "compare", "compare GraphOBA-Cora-v0 --seeds 3"):
         yield (
             f"`graphoba {command}`",

@@ -29,6 +29,8 @@ MAX_LOCAL_SWEEPS = 40
 # A guess passes so many messages, and so many more for each neighbour: about two hops.
 GUESS_WORK, GUESS_WORK_A_NEIGHBOUR = 100, 12
 SMALL_COMPONENT = 100  # arcs
+# NumPy scalars: Numba compiles a function anew for each Python constant that it is passed.
+AS_TRIAL, FOR_GOOD = np.True_, np.False_
 
 
 @inner
@@ -101,8 +103,8 @@ def forget(state: State, tally: Tally) -> None:
         state.changed_at[v] = 0
     if not neutral:
         for component in network.components:
-            solve_afresh(state, component, False)
-        _publish_touched(state, 0)
+            solve_afresh(state, component, FOR_GOOD)
+        _publish_touched(state, np.int64(0))
 
 
 @kernel(allocates=False)
@@ -117,7 +119,7 @@ def observe(state: State, tally: Tally, action: int, label: int) -> float:
         _start_at(state, v)
         done = spread(state, 0.0, MAX_LOCAL_SWEEPS * component.n_arcs, REAL)
     if not done:
-        solve_afresh(state, component, False)
+        solve_afresh(state, component, FOR_GOOD)
     return _publish_touched(state, tally.clock[0])
 
 
@@ -194,7 +196,7 @@ def try_label(
         )
         error = 0.0 if mode == TRIAL and error < math.inf else error
     if error == math.inf and not guess:
-        solve_afresh(state, component, True)
+        solve_afresh(state, component, AS_TRIAL)
         error = 0.0
     _set_posterior(state, tally, v, tally.posterior[v])
     gain = _undo(state)

@@ -19,7 +19,7 @@ LARGE_ARCS, LARGE_RELATIVE_SLACK, NEIGHBOUR_SLACK = 200_000, 0.01, 0.1
 
 # A trial is undone afterwards, and follows a real step closely enough to foretell its reward.
 # An estimate is a trial that goes only as far as the precision asked of it needs.
-REAL, TRIAL, ESTIMATE = range(3)
+REAL, TRIAL, ESTIMATE = np.arange(3)
 
 
 @inner

@@ -128,7 +128,7 @@ def test_odd_graphs_with_no_labels_one_class_or_hundreds_of_labels(shape):
         (([0], [2]), "labels.* a class"),
         (([0, 1], [0]), "labels has shape"),
         (([0], [0], [-1]), "workers.* a worker"),
-        (([0], [0], [10**9]), "workers.* over the limit"),
+        (([0], [0], [10**9]), "worker-label pairs.* over the limit"),
         (([0], [0], [0, 1]), "workers has shape"),
     ],
 )

@@ -26,6 +26,13 @@ def network_of(graph: Graph) -> Network:
 
 def build_network(graph: Graph, general: bool = False) -> Network:
     """`general` asks for the K-class arithmetic even where the two-class one would do."""
+    network = _laid_out(graph, general)
+    paths = np.empty((len(network.arcs) // 2, 2))
+    structure.measure_reach(network, paths, np.zeros((graph.n_vertices, 2)))
+    return network
+
+
+def _laid_out(graph: Graph, general: bool) -> Network:
     n, k, edges = graph.n_vertices, graph.n_classes, checks.read_only(graph.edges)
     tables = None
     if graph.couplings.ndim == 3 and len(edges):
@@ -57,9 +64,7 @@ def build_network(graph: Graph, general: bool = False) -> Network:
     if tables is not None:
         network = _with_tables(network, tables, forward)
     n_components = structure.find_components(network, edges)
-    network = network._replace(components=network.components[:n_components].copy())
-    structure.measure_reach(network, np.empty((m, 2)), np.empty((2, n)))
-    return network
+    return network._replace(components=network.components[:n_components].copy())
 
 
 def _table_strengths(logs: np.ndarray) -> np.ndarray:

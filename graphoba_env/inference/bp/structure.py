@@ -68,68 +68,59 @@ def find_components(network: Network, edges: np.ndarray) -> int:
 
 
 @kernel(allocates=False)
-def measure_reach(network: Network, paths: np.ndarray, outflows: np.ndarray) -> None:
+def measure_reach(network: Network, paths: np.ndarray, flows: np.ndarray) -> None:
     """Fill the sites, and mark the components on which BP has one fixed point.
 
     With B the non-backtracking matrix weighted by t = |strength|, reach sums Bᵏt over k. Once
     Bᵏt < t on every arc, B's spectral radius is under 1, which makes BP a contraction.
-    `paths` is (M, 2): Bᵏt of each arc and of its reverse. `outflows` is (2, N) scratch.
+    `paths` (E, 2) holds Bᵏt of an edge's two arcs. `flows` (N, 2) starts at 0, and holds the sum
+    of Bᵏt out of a vertex and that for the next k.
     """
-    outflow, next_outflow = outflows[0], outflows[1]
     for component in network.components:
         members = network.members[component.first : component.last]
         is_tree = component.n_arcs == 2 * (len(members) - 1)
         component.unique = is_tree
-        for v in members:
-            outflow[v] = 0.0
-            for arc in range(network.starts[v], network.starts[v + 1]):
-                paths[arc, 0] = paths[arc, 1] = abs(network.arcs[arc].strength)
-                outflow[v] += paths[arc, 0]
-            network.sites[v].reach = outflow[v]
-        for _ in range(MAX_PATH_LENGTH):
-            growth = _lengthen(network, members, paths, outflow, next_outflow)
+        for length in range(MAX_PATH_LENGTH + 1):
+            growth = _lengthen(network, members, paths, flows, length == 0)
             component.unique |= growth < 1
             unsettled = False
             for v in members:
-                outflow[v] = next_outflow[v]
-                network.sites[v].reach += outflow[v]
-                unsettled |= outflow[v] > 2e-3 * network.sites[v].reach
+                flows[v, 0], flows[v, 1] = flows[v, 1], 0.0
+                network.sites[v].reach += flows[v, 0]
+                unsettled |= flows[v, 0] > 2e-3 * network.sites[v].reach
             if (component.unique and not unsettled) or growth > 100.0 * component.n_arcs:
                 break
         if not component.unique:
             # The series diverges, but a change can do no more than move the whole component.
             for v in members:
                 network.sites[v].reach = min(network.sites[v].reach, len(members))
-    _look_around(network, outflow)
+    _look_around(network, flows.reshape(-1)[: len(flows)])
 
 
 @inner
 def _lengthen(
-    network: Network,
-    members: np.ndarray,
-    paths: np.ndarray,
-    outflow: np.ndarray,
-    next_outflow: np.ndarray,
+    network: Network, members: np.ndarray, paths: np.ndarray, flows: np.ndarray, from_none: bool
 ) -> float:
-    """Multiply `paths` by B, and return the largest ratio of the result to t."""
-    growth = 0.0
+    """Multiply `paths` by B, or start them at t. Return the largest ratio of the result to t."""
+    growth, edge = 0.0, np.uint64(0)
     for v in members:
-        total = 0.0
-        for index in range(network.starts[v], network.starts[v + 1]):
-            _prefetch_target(network, index, outflow)
+        for index in range(np.uint64(network.starts[v]), np.uint64(network.starts[v + 1])):
+            prefetch_row(flows, max(v, _later_target(network, index)))
             arc = network.arcs[index]
-            ahead = max(outflow[arc.target] - paths[index, 1], 0.0)
-            behind = max(outflow[v] - paths[index, 0], 0.0)
-            paths[index, 0] = abs(arc.strength) * ahead
-            paths[index, 1] = abs(arc.strength) * behind
-            growth, total = max(growth, ahead), total + paths[index, 0]
-        next_outflow[v] = total
+            if arc.target > v:
+                ahead = 1.0 if from_none else max(flows[arc.target, 0] - paths[edge, 1], 0.0)
+                behind = 1.0 if from_none else max(flows[v, 0] - paths[edge, 0], 0.0)
+                paths[edge, 0] = abs(arc.strength) * ahead
+                paths[edge, 1] = abs(arc.strength) * behind
+                flows[v, 1] += paths[edge, 0]
+                flows[arc.target, 1] += paths[edge, 1]
+                growth, edge = max(growth, ahead, behind), edge + np.uint64(1)
     return growth
 
 
 @inner
-def _prefetch_target(network: Network, arc: int, by_vertex: np.ndarray) -> None:
-    prefetch_row(by_vertex, network.arcs[min(arc + 2 * AHEAD, len(network.arcs) - 1)].target)
+def _later_target(network: Network, arc: int) -> int:
+    return network.arcs[min(np.int64(arc) + 4 * AHEAD, len(network.arcs) - 1)].target
 
 
 @inner
@@ -141,7 +132,7 @@ def _look_around(network: Network, reach: np.ndarray) -> None:
         degree = network.starts[v + 1] - network.starts[v]
         site.onward = site.reach if degree > 1 else 0.0
         for index in range(network.starts[v], network.starts[v + 1]):
-            _prefetch_target(network, index, reach)
+            prefetch_row(reach, _later_target(network, index))
             arc = network.arcs[index]
             site.exposure = max(site.exposure, reach[arc.target])
             site.strongest = max(site.strongest, abs(arc.strength))

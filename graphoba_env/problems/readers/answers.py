@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import examples, in_order, unescape
+from .cells import examples, in_order, refuse_rounded, unescape
 from .classes import number_classes
 from .graphs import Network
 from .label_tables import read_label_table
@@ -49,11 +49,7 @@ def check_ids(network: Network, strangers: Texts, where: str) -> None:
             )
     if footers := [text for text in strangers if text.lower() in ("total", "grand total", "-")]:
         raise ValueError(f"{where}: {footers[0]!r} is not a vertex of the graph; delete that row")
-    if rounded := [text for text in strangers if re.fullmatch(r"\d([.,]\d+)?E\+\d\d", text)]:
-        raise ValueError(
-            f"{where}: a spreadsheet has rounded long ids to {examples(rounded, 2)}. "
-            "Import that column as text"
-        )
+    refuse_rounded(where, strangers)
 
 
 def _match(network: Network, table: Table) -> tuple[Network, NDArray[np.intp]]:

@@ -9,14 +9,16 @@ import numpy as np
 
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 FRACTION = re.compile(r"-?\d+[.,]\d*[1-9]\d*")
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
 _COMMENT = re.compile(r"[#%]([\s#%]|$)")
 # Apostrophes count too, so that a text which already starts with one survives the round trip.
 _FORMULA = re.compile(rf"'*([=+\-@\t\r]|{_COMMENT.pattern})")
 
 
 def clean(text: str) -> str:
-    """Drop the differences that nobody can see: outer spaces and how accents are stored."""
-    return unicodedata.normalize("NFC", text).strip()
+    """Drop what nobody can see: outer spaces, how accents are stored, and the byte-order mark
+    that joining two files leaves in the middle."""
+    return unicodedata.normalize("NFC", text).lstrip("\ufeff").strip()
 
 
 def as_text(value: object) -> str:
@@ -62,3 +64,12 @@ def examples(values: Iterable[object], count: int = 5) -> str:
     """The first few values, quoted and cut short, for a message."""
     shown = [repr(str(value)[:60]) for value in islice(values, count + 1)]
     return ", ".join(shown[:count]) + (", ..." if len(shown) > count else "")
+
+
+def refuse_rounded(where: str, ids: Iterable[str]) -> None:
+    """Long ids that a spreadsheet took for numbers no longer tell vertices apart."""
+    if rounded := list(filter(_ROUNDED.fullmatch, ids)):
+        raise ValueError(
+            f"{where}: a spreadsheet has rounded long ids to {examples(rounded, 2)}. "
+            "Import that column as text"
+        )

@@ -21,7 +21,8 @@ _OTHER_NAMES = (
 _HEADER_WORDS = set(_OTHER_NAMES.split()).union(*ALIASES.values())
 
 
-def _key(name: object) -> str:
+def name_key(name: object) -> str:
+    """A column's name without its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", str(name).casefold())
 
 
@@ -35,10 +36,10 @@ def find_columns(
     header: Sequence[object], roles: Sequence[str], named: Mapping[str, str]
 ) -> dict[str, int]:
     """The position of each role that `header` has: under the user's name, else a usual one."""
-    keys = [_key(name) for name in header]
+    keys = [name_key(name) for name in header]
     found: dict[str, int] = {}
     for role in sorted(roles, key=lambda role: role not in named):
-        names = [_key(named[role])] if role in named else ALIASES[role]
+        names = [name_key(named[role])] if role in named else ALIASES[role]
         if role not in named and "annotationid" in keys:
             # Label Studio's `id` is its own counter, which could pass for numbered vertices.
             names = [name for name in names if name != "id"]
@@ -54,7 +55,12 @@ def find_columns(
 
 def has_columns(header: Sequence[object], *names: str) -> bool:
     """Whether `header` has all these very names, however they are typed."""
-    return set(map(_key, names)) <= set(map(_key, header))
+    return set(map(name_key, names)) <= set(map(name_key, header))
+
+
+def may_hold_ids(name: object) -> bool:
+    """Whether a column is named as ids often are: `paper`, `tweet_id`."""
+    return name_key(name) in _HEADER_WORDS or name_key(name).endswith("id")
 
 
 def missing_column(where: str, header: Sequence[object], role: str, name: str | None) -> ValueError:

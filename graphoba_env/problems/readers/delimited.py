@@ -74,6 +74,7 @@ class Delimited:
             self.head = list(islice(self._records(text), _HEAD_RECORDS))
 
     def _records(self, text: str) -> Iterator[Record]:
+        csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # a cell may hold a document
         lines = io.StringIO(text.replace("\t", " ") if self.separator == " " else text)
         reader = csv.reader(
             (line.lstrip(" ") for line in lines), delimiter=self.separator, skipinitialspace=True

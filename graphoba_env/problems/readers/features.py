@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from scipy import sparse
 
 from .answers import check_ids
 from .cells import NUMBER, as_text, clean, examples, is_comment
-from .columns import find_columns
+from .columns import find_columns, may_hold_ids
 from .delimited import Delimited
 from .graphs import Network
 from .layout import data_records
@@ -41,15 +41,22 @@ def _numbers(frame: pd.DataFrame, header: Sequence[Any], where: str) -> sparse.c
     return sparse.csr_array(values)
 
 
-def _id_column(header: Sequence[Any], rows: list[list[str]], network: Network, named: Any) -> int:
-    """The first column, unless one with a vertex's usual name holds more of the graph's ids."""
+def _id_column(
+    header: Sequence[Any], cells: Callable[[int], Iterable[str]], network: Network, named: Any
+) -> int:
+    """Of the first column and those named like ids, the one that holds most of the graph's ids.
+
+    A first column without a name, which is how pandas and R write row numbers, loses a tie.
+    """
     usual = [*find_columns(header, ["vertex"], named).values()]
     usual += find_columns(header, ["vertex"], {}).values()
+    likely = [at for at, name in enumerate(header) if len(network.names) and may_hold_ids(name)]
 
-    def known(at: int) -> int:
-        return len({row[at] for row in rows if at < len(row) and row[at] in network.names})
+    def fit(at: int) -> tuple[int, int]:
+        ids = set(cells(at))
+        return sum(text in network.names for text in ids), len(ids)
 
-    return max([*usual, 0], key=known)
+    return max([*usual, 0, *likely] if header[0] else [*usual, *likely, 0], key=fit)
 
 
 def _has_numbers(rows: list[list[str]], at: int) -> bool:
@@ -63,6 +70,8 @@ def _top(file: Delimited, network: Network) -> tuple[int, list[str], list[list[s
     width = max((len(record.cells) for record in records), default=0)
     if width < 2:
         raise ValueError(f"{file.path} needs a column of vertices and at least one of numbers")
+    if len(records) > 1 and records[0].cells[1:] == [str(width - 1)] and width > 2:
+        del records[0]  # word2vec's format starts with the shape
     # Titles are narrower than the table, or stand above a header with a usual name.
     first = next(record for record in records if len(record.cells) >= len(records[-1].cells))
     first = next((r for r in records[:10] if find_columns(r.cells, ["vertex"], {})), first)
@@ -74,7 +83,8 @@ def _top(file: Delimited, network: Network) -> tuple[int, list[str], list[list[s
     ):
         skip, header = first.end, first.cells
     else:
-        skip = next(r.start for r in file.head if r == records[0] or r.cells[0] in network.names)
+        hashed = [r for r in file.head if r.cells[0][:1] == "#" and r.cells[0] in network.names]
+        skip = min(record.start for record in [records[0], *hashed])
         header = [str(at + 1) for at in range(width)]
     return skip, header, [record.cells for record in records if record.start >= skip]
 
@@ -84,7 +94,7 @@ def _file_blocks(
 ) -> Iterator[tuple[Texts, sparse.csr_array]]:
     file = Delimited(path)
     skip, header, rows = _top(file, network)
-    id_at = _id_column(header, rows, network, named)
+    id_at = _id_column(header, lambda at: (r[at] for r in rows if at < len(r)), network, named)
     kept = [at for at, name in enumerate(header) if name and at != id_at]
     if words := [at for at in kept if not _has_numbers(rows, at)]:
         log.warning("%s: skipped columns of text: %s", path, examples(header[at] for at in words))
@@ -100,6 +110,8 @@ def _file_blocks(
     ):
         ids = object_array(map(clean, chunk.iloc[:, 0]))
         rows_kept = np.array([bool(text) and not is_comment(text) for text in ids], bool)
+        if not NUMBER.fullmatch(header[id_at]):  # joined files repeat the header
+            rows_kept &= (ids != header[id_at]) | (chunk.iloc[:, 1].to_numpy() != header[kept[0]])
         chunk = chunk[rows_kept]
         if len(long := chunk.index[chunk.iloc[:, -1].str.strip() != ""]):
             raise ValueError(f"{path}, line {long[0]}: more than {len(header)} cells")
@@ -107,13 +119,16 @@ def _file_blocks(
         yield ids[rows_kept], _numbers(chunk.iloc[:, 1:-1], names, f"{path}, line")
 
 
-def _indexed(frame: pd.DataFrame, named: Mapping[str, str]) -> pd.DataFrame:
-    """Ids come from a column with a vertex's usual name, or else from the index."""
-    header = list(frame.columns)
-    found = find_columns(header, ["vertex"], named) or find_columns(header, ["vertex"], {})
-    if found and frame.index.name is None and pd.api.types.is_integer_dtype(frame.index):
-        return frame.set_index(header[found["vertex"]])
-    return frame
+def _indexed(frame: pd.DataFrame, network: Network, named: Mapping[str, str]) -> pd.DataFrame:
+    """Ids come from the index, unless that only numbers the rows and a column holds them."""
+    if frame.index.name is not None or not pd.api.types.is_integer_dtype(frame.index):
+        return frame
+
+    def cells(at: int) -> Iterable[str]:
+        return map(as_text, frame.iloc[:200, at - 1] if at else frame.index[:200])
+
+    at = _id_column(["", *frame.columns], cells, network, named)
+    return frame.set_index(frame.columns[at - 1]) if at else frame
 
 
 def read_features(
@@ -125,7 +140,7 @@ def read_features(
         where = str(features)
         blocks = list(_file_blocks(Path(features), network, columns))
     elif isinstance(features, pd.DataFrame):
-        frame = _indexed(features, columns)
+        frame = _indexed(features, network, columns)
         ids = object_array(map(as_text, frame.index))
         originals = dict(zip(ids, frame.index, strict=True))
         blocks = [(ids, _numbers(frame, list(frame.columns), "the features, row"))]

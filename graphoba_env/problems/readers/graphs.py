@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,17 +11,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .cells import NUMBER, as_text, examples, in_order, unescape
-from .columns import find_columns, has_columns, is_header, missing_column
+from .cells import NUMBER, as_text, examples, in_order, refuse_rounded, unescape
+from .columns import find_columns, is_header, missing_column
 from .delimited import Delimited
+from .edge_checks import (
+    ENDS,
+    check_first_two,
+    check_whole_numbers,
+    refuse_lists,
+    refuse_matrix,
+    refuse_triples,
+)
 from .graph_formats import FORMATS, read_graph_file
-from .layout import find_layout
+from .layout import data_records, find_layout
 from .opening import format_of
 from .table import Codes, Table, Texts, object_array, read_table, table_of, without_header
 
 log = logging.getLogger(__name__)
-
-ENDS = ("source", "target")
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,7 @@ def _from_table(table: Table) -> Network:
         (edges == 0).any(axis=1),
         "an edge needs two vertices. Delete the row, or join a lone vertex to itself",
     )
+    refuse_lists(table)
     names, edges = _sorted(table.texts, table.used(*ENDS), edges)
     originals = {**table.originals.get("target", {}), **table.originals.get("source", {})}
     return Network(names, edges, originals)
@@ -86,36 +92,6 @@ def _from_networkx(graph: Any, keep_values: bool) -> Network:
     ends = np.fromiter((number[end] for edge in graph.edges() for end in edge), np.int32)
     names, edges = _sorted(texts, np.arange(len(texts)), ends.reshape(-1, 2))
     return Network(names, edges, dict(zip(texts, graph, strict=True)) if keep_values else {}, graph)
-
-
-def _refuse_labels(where: str, header: list[Any]) -> None:
-    """A table of labels would pass for edges from each vertex to its class or its worker."""
-    found = find_columns(header[:2], ("vertex", "worker"), {})
-    if "vertex" in found and has_columns(header if "worker" in found else header[:2], "label"):
-        raise ValueError(
-            f"{where} has the columns of labels ({examples(header)}), but is given as the graph. "
-            "If it does hold edges, call their columns source and target"
-        )
-
-
-def _check_first_two(table: Table, header: list[Any]) -> None:
-    """Under unfamiliar names, the first two columns must look like the ends of edges."""
-    _refuse_labels(table.name, header)
-    names = {str(name).lower().replace("_", "") for name in header[:2]}
-    no_end = names & {"", "id", "index", "edge", "edgeid"} if len(header) > 2 else set()
-    shared = np.intersect1d(table.used("source"), table.used("target"), assume_unique=True)
-    if no_end or "weight" in names or (len(header) > 2 and len(table) and not len(shared)):
-        lacking = "target" if "source" in names else "source"
-        raise missing_column(table.name, header, lacking, None)
-
-
-def _check_whole_numbers(table: Table) -> None:
-    """pandas writes 7 as 7.0 in a column with a gap, which would make two vertices of one."""
-    for plain, pointed in ENDS, ENDS[::-1]:
-        if len(table) and table.texts[table.codes[pointed][0]].endswith(".0"):
-            twins = table.where(pointed, re.compile(r"\d+\.0").fullmatch)
-            if twins.all() and table.where(plain, str.isdigit).all():
-                table.refuse(twins, "ids are text, so 7.0 is not 7. Write both columns alike")
 
 
 def _read_edge_list(path: Path, columns: Mapping[str, str]) -> Table:
@@ -145,12 +121,14 @@ def _read_edge_list(path: Path, columns: Mapping[str, str]) -> Table:
             )
         if header:
             table = body
-            _check_first_two(table, layout.first)
+            check_first_two(table, layout.first)
             log.warning("%s: took %s for the header", path, examples(layout.first))
-        elif layout.width == len(table) > 3 and len(vertices) <= 2:
-            raise ValueError(f"{path} looks like an adjacency matrix; give one edge a row")
+        else:
+            refuse_matrix(table.name, len(table), file.head[-1].cells)
+            refuse_triples(table.name, [record.cells for record in data_records(file)])
 
-    _check_whole_numbers(table)
+    check_whole_numbers(table)
+    refuse_rounded(table.name, table.texts[table.used(*ENDS)])
     if table.codes["extra"].any():
         # A weight or a comment may trail an edge. A vertex or a word means another format.
         is_vertex = np.isin(table.codes["extra"], table.used(*ENDS))
@@ -173,8 +151,21 @@ def _edge_frame(frame: pd.DataFrame, columns: Mapping[str, str]) -> Table:
     positions = found if by_name else {"source": 0, "target": 1}
     table = table_of(name, {end: frame.iloc[:, at] for end, at in positions.items()})
     if not by_name:
-        _check_first_two(table, header)
+        refuse_matrix(name, len(frame), frame.tail(1).to_numpy().ravel().tolist())
+        check_first_two(table, header)
     return table
+
+
+def _pairs(edges: Any) -> Any:
+    if isinstance(edges, np.ndarray):
+        if edges.shape[1:] != (2,):
+            raise ValueError(f"an array of edges must have shape (E, 2), got {edges.shape}")
+        return edges
+    first = next(iter(edges), ())
+    if not pd.api.types.is_list_like(first):
+        raise TypeError(f"each edge must be a pair of vertices, not {first!r}")
+    refuse_matrix("the list of edges", len(edges), first)
+    return [edge[:2] for edge in edges]
 
 
 def read_network(graph: Any, columns: Mapping[str, str]) -> Network:
@@ -185,10 +176,7 @@ def read_network(graph: Any, columns: Mapping[str, str]) -> Network:
             return _from_networkx(read_graph_file(path), keep_values=False)
         return _from_table(_read_edge_list(path, columns))
     if graph is None or isinstance(graph, list | tuple | Set | np.ndarray):
-        rows = graph if isinstance(graph, np.ndarray) else [edge[:2] for edge in graph or ()]
-        if isinstance(rows, np.ndarray) and rows.shape[1:] != (2,):
-            raise ValueError(f"an array of edges must have shape (E, 2), got {rows.shape}")
-        graph = pd.DataFrame(rows, columns=ENDS)
+        graph = pd.DataFrame(_pairs(() if graph is None else graph), columns=ENDS)
     if isinstance(graph, pd.DataFrame):
         return _from_table(_edge_frame(graph, columns))
     import networkx as nx

@@ -2,17 +2,19 @@
 
 import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from .cells import FRACTION, examples
-from .columns import find_columns, has_columns, is_header, missing_column
+from .cells import FRACTION, as_text, examples
+from .columns import find_columns, has_columns, is_header, may_hold_ids, missing_column, name_key
 from .delimited import Delimited
 from .graphs import Network
 from .layout import find_layout
+from .rounds import check_rounds
 from .table import Table, object_array, read_table, table_of, without_header
 
 log = logging.getLogger(__name__)
@@ -35,6 +37,7 @@ def _by_position(where: str, first: list[Any], width: int) -> dict[str, int]:
     if (
         width not in (2, 3)
         or len(first) > width
+        or has_columns(first, "source", "target")
         or not found.items() <= positions.items()
         or (width == 3 and found and "worker" not in found)
         or (len(first) == 1 and found)
@@ -65,11 +68,40 @@ def _refuse_predictions(where: str, header: list[Any], columns: Mapping[str, str
         )
 
 
+def _check_counter(
+    where: str,
+    header: list[Any],
+    rows: Sequence[Sequence[Any]],
+    positions: Mapping[str, int],
+    network: Network,
+    columns: Mapping[str, str],
+) -> None:
+    """In `id,paper,label`, an `id` that only counts the rows would pass for numbered vertices."""
+
+    def cells(at: int) -> list[str]:
+        return [as_text(row[at]) for row in rows if at < len(row)]
+
+    chosen = header[positions["vertex"]]
+    ids = cells(positions["vertex"])
+    counts = all(map(str.isdecimal, ids)) and set(np.diff(list(map(int, ids)))) == {1}
+    if "vertex" in columns or name_key(chosen) not in ("id", "task", "taskid") or not counts:
+        return
+    for at, name in enumerate(header):
+        rival = may_hold_ids(name) and at not in positions.values() and cells(at) not in ([], ids)
+        if rival and all(cell in network.names for cell in cells(at)):
+            raise ValueError(
+                f"{where}: are the vertices in {chosen!r} or in {name!r}? "
+                "Say which with --vertex-column (in Python, columns=)"
+            )
+
+
 def _from_file(path: Path, network: Network, columns: Mapping[str, str]) -> Table:
     file = Delimited(path)
     layout = find_layout(file, ROLES[:2], ROLES[2:], columns)
     _refuse_predictions(str(path), layout.first, columns)
     positions = layout.positions or _by_position(str(path), layout.first, layout.width)
+    if "gain" in layout.first and layout.first.index("gain") not in positions.values():
+        positions = {**positions, "gain": layout.first.index("gain")}  # it may hold stray labels
     hash_names = any(name[:1] == "#" for name in network.names.tolist())
     table = read_table(file, layout._replace(positions=positions), hash_names)
     table.refuse(
@@ -79,8 +111,10 @@ def _from_file(path: Path, network: Network, columns: Mapping[str, str]) -> Tabl
     )
     first = {role: layout.first[at] for role, at in positions.items() if at < len(layout.first)}
     if layout.positions:
-        return without_header(table, first)
-    if len(first) == len(positions):
+        table = without_header(table, first)
+        rows = [record.cells for record in file.head if record.start >= layout.skip]
+        _check_counter(table.name, layout.first, rows, positions, network, columns)
+    elif len(first) == len(positions):
         body = without_header(table, first)
         ids, labels = (body.texts[body.used(role)] for role in ROLES[:2])
         header = first["vertex"] not in network.names and is_header(
@@ -94,11 +128,13 @@ def _from_file(path: Path, network: Network, columns: Mapping[str, str]) -> Tabl
         if header:
             table = body
             log.warning("%s: took %s for the header", path, examples(layout.first))
-    _check_triple(table, layout.first)
+    check_rounds(file, layout, table, network)
+    if not layout.positions:
+        _check_triple(table, layout.first)
     return table
 
 
-def _from_frame(frame: pd.DataFrame, columns: Mapping[str, str]) -> Table:
+def _from_frame(frame: pd.DataFrame, network: Network, columns: Mapping[str, str]) -> Table:
     name = "the table of labels"
     if "vertex" not in find_columns(list(frame.columns), ROLES, columns) and (
         frame.shape[1] == 1 or any(frame.index.names)
@@ -115,6 +151,7 @@ def _from_frame(frame: pd.DataFrame, columns: Mapping[str, str]) -> Table:
     table = table_of(name, {role: frame.iloc[:, at] for role, at in positions.items()})
     if missing:
         _check_triple(table, header)
+    _check_counter(name, header, frame.head(200).to_numpy().tolist(), positions, network, columns)
     return table
 
 
@@ -127,7 +164,7 @@ def read_label_table(labels: Any, network: Network, columns: Mapping[str, str]) 
             raise TypeError("a flat list does not say whose labels these are; use {vertex: label}")
         labels = pd.DataFrame(labels)
     if isinstance(labels, pd.DataFrame) and len(labels.columns):
-        return _from_frame(labels, columns)
+        return _from_frame(labels, network, columns)
     if not (labels is None or isinstance(labels, Mapping | pd.Series | pd.DataFrame)):
         raise TypeError(
             f"labels must be a path, a DataFrame, a Series or a dict, not {type(labels).__name__}"

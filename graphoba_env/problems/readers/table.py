@@ -142,10 +142,11 @@ def read_table(file: Delimited, layout: Layout, hash_names: bool = False) -> Tab
 
 
 def without_header(table: Table, header: Mapping[str, str]) -> Table:
-    """Drop the rows that spell `header`: files joined end to end repeat it."""
+    """Drop the rows that spell `header`, in any letter case: joined files repeat it."""
     repeats = np.ones(len(table), bool)
+    texts = object_array(map(str.lower, table.texts))
     for role, name in header.items():
-        repeats &= (table.texts == name)[table.codes[role]]
+        repeats &= (texts == name.lower())[table.codes[role]]
     return table.keep(~repeats)
 
 
@@ -154,7 +155,10 @@ def table_of(name: str, columns: Mapping[str, Any]) -> Table:
     number = {"": 0}
     codes, originals = {}, {}
     for role, column in columns.items():
-        positions, values = pd.factorize(pd.Series(column))
+        try:
+            positions, values = pd.factorize(pd.Series(column))
+        except TypeError as error:
+            raise TypeError(f"{name}: give each {role} a row of its own ({error})") from None
         values = values.tolist()
         texts = [as_text(value) for value in values]
         lookup = [number.setdefault(text, len(number)) for text in texts]

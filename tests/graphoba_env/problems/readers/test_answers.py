@@ -23,6 +23,8 @@ def rows_of(labels, graph=GRAPH, **options):
         "Round 1,,\n\nLabel;Gain;Vertex\nspam;0,5;007\nham;0,4;7\n;0,3;b\nham;0,2;NA\n",
         "paper,topic\n007,spam\n7,ham\nNA,ham\n",
         "vertex,label\n007,spam\nvertex,label\n7,ham\n# later\nNA, ham \n",
+        "\ufeffvertex,gain,label\n007,2.5,spam\n\ufeffvertex,gain,Label\n7,1.5,ham\nNA,0,ham\n",
+        pytest.param(f"id,label,text\n007,spam,{'word ' * 30_000}\n7,ham\nNA,ham\n", id="long"),
         "007\tw1\tspam\n7\tw2\tham\nNA\tw3\tham\n",
         'text,id,label\n"# a, b\nc",007,spam\n#tag,7,ham\n,NA,ham\n',
     ],
@@ -70,6 +72,12 @@ def test_stated_classes():
         ("vertex,label\n7,ham\nb,0.5\n", "look like gains"),
         ("vertex,label,label\n7,ham,spam\n", "two columns are called 'label'"),
         ("task,worker\n7,w1\n", "no column 'label'"),
+        ("source,target\n7,NA\nNA,b\n", "no column 'vertex'"),
+        ("vertex,gain,label\n7,0.5,ham\nvertex,label\nb,spam\n", "line 3 .* another header"),
+        ("task,worker,label\n7,w,ham\ntask,label,worker\nb,ham,w\n", "line 3 .* another header"),
+        ("vertex,gain,label\n7,0.5,ham\nb,ham\n", "line 3 .* in the column 'gain'"),
+        ("vertex,label\n7,ham\nNA,ham\nb;ham\n", "line 4 .* another separator"),
+        ("vertex,label\n7,ham\nvertex;label\nNA;ham\nb;ham\n", "line 2: a label above the header"),
         ("vertex\n7\n", "no column 'label'"),
         ("id,annotation_id,annotator,label,url\n7,1,1,ham,b\n", "--vertex-column"),
     ],
@@ -104,6 +112,19 @@ def test_empty_labels_and_lone_vertices_are_reported(write, caplog):
 @pytest.mark.parametrize("text", ["", "vertex,label\n", "# none yet\n"])
 def test_no_labels_yet(write, text):
     assert rows_of(write("labels.csv", text)) == []
+
+
+def test_a_row_number_is_not_taken_for_the_vertex(write):
+    graph, path = [(1, 2), (2, 3)], write("labels.csv", "id,paper,label\n1,3,x\n2,1,y\n")
+    for labels in path, pd.read_csv(path):
+        with pytest.raises(ValueError, match="in 'id' or in 'paper'"):
+            read_inputs(graph, labels)
+        assert rows_of(labels, graph, columns={"vertex": "id"}) == [(1, "x"), (2, "y")]
+    assert rows_of(write("labels.csv", "id,age,label\n1,3,x\n2,1,y\n"), graph)[0] == (1, "x")
+
+
+def test_an_unanswered_row_may_have_no_gain(write):
+    assert rows_of(write("labels.csv", "vertex,gain,label\n7,0.5,0\nb,0,\n")) == [("7", "0")]
 
 
 def test_python_values():

@@ -21,6 +21,8 @@ def rows_of(features, labels=None):
         "NA 3 4\n007 1 0\n7 0 2.5\n",
         "Word counts\n\npaper;cat;node\nNA;3;4\n\n# more\n007;1;0\n7;0;2.5\n;;\n",
         "NA,3,4,cat\n007,1,0,dog\n7,0,2.5,cat\n",
+        "3 2\nNA 3 4\n007 1 0\n7 0 2.5\n",
+        "id,x,y\nNA,3,4\nid,x,y\n007,1,0\n7,0,2.5\n",
         ",0,1\nNA,3,4\n007,1,0\n7,0,2.5\n",
         ",x,y,vertex\n0,3,4,NA\n1,1,0,007\n2,0,2.5,7\n",
     ],
@@ -34,6 +36,13 @@ def test_frames_and_matrices():
     matrix = np.array([ROWS[name] for name in GRAPH])
     for features in frame, frame.reset_index(names="id"), matrix, sparse.coo_array(matrix):
         assert rows_of(features) == ROWS
+
+
+def test_row_numbers_are_not_taken_for_ids(write):
+    frame = pd.DataFrame({"paper": [2, 0, 1], "x": [12.0, 10.0, 11.0]})
+    for features in frame, write("features.csv", frame.to_csv()):
+        graph = read_inputs(nx.path_graph(3), features=features).graph
+        assert graph.features.toarray().tolist() == [[10], [11], [12]]
 
 
 def test_vertices_on_one_side_only(write):

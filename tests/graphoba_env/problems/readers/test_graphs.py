@@ -31,7 +31,7 @@ def edges_of(graph, **options):
         "007 7\n7 NA 0.5\nNA Zoë\n",
         "follower,followee\n007,7\n7,NA\nNA,Zoë\n",
         "left,right,weight\n007,7,1\n7,NA,1\nNA,Zoë,1\n",
-        "source,target\n007,7\n7,007\n7,7\nsource,target\n7,NA\nNA,Zoë\n",
+        "source,target\n007,7\n7,007\n7,7\n\ufeffSource,Target\n7,NA\nNA,Zoë\n",
     ],
 )
 def test_edge_lists_as_people_save_them(write, text):
@@ -73,6 +73,11 @@ def test_a_first_row_of_data_is_kept(write, pairs):
         ("1,2.0\n2,3.0\n", "7.0 is not 7"),
         ('<?xml version="1.0"?>\n<graphml a="b">', "holds XML"),
         ("0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n", "adjacency matrix"),
+        ("name,a,b,c\na,0,0.5,0\nb,0.5,0,2\nc,0,2,0\n", "adjacency matrix"),
+        ("0 1 2 3 4\n1 2 3 4 0\n", "its edges in columns"),
+        ("a -> b\nb -> c\n", "source,relation,target"),
+        ('node,neighbors\na,"b,c"\nb,a\nc,a\n', "'b,c' list several vertices"),
+        ("source,target\n1.23E+17,5\n", "rounded long ids"),
         ("a,Zoë\n".encode("cp1252"), "not UTF-8"),
         ("a,b\n".encode("utf-16"), "not UTF-8"),
     ],
@@ -80,6 +85,19 @@ def test_a_first_row_of_data_is_kept(write, pairs):
 def test_doubtful_edge_lists_are_refused(write, text, cause):
     with pytest.raises(ValueError, match=cause):
         read_inputs(write("graph.csv", text))
+
+
+def test_python_objects_that_are_not_edges():
+    for graph in nx.to_pandas_adjacency(nx.path_graph(4)), [[0, 1, 2, 3], [1, 2, 3, 0]]:
+        with pytest.raises(ValueError, match="one edge a row"):
+            read_inputs(graph)
+    with pytest.raises(TypeError, match="a pair of vertices"):
+        read_inputs(["ab", "bc"])
+
+
+def test_ratings_are_edges(write):
+    path = write("graph.csv", "1,film,1\n2,film,2\n3,book,2\n")
+    assert edges_of(path) == {("1", "film"), ("2", "film"), ("3", "book")}
 
 
 def test_the_header_that_pandas_makes_up(write):

@@ -58,9 +58,10 @@ def benchmark(
         )
     typer.echo(board.table())
     if out is not None and board.results:
-        write_csv(board.summary(), out / "leaderboard.csv", replace)
+        whole = suite.Leaderboard.load(out)  # with the envs that earlier runs left there
+        write_csv(whole.summary(), out / "leaderboard.csv", replace)
         with new_file(out / "leaderboard.md", replace) as temporary:
-            temporary.write_text(board.table(markdown=True) + "\n", encoding="utf-8")
+            temporary.write_text(whole.table(markdown=True) + "\n", encoding="utf-8")
         typer.echo(f"Wrote the results, leaderboard.csv and leaderboard.md to {out}", err=True)
     traces = [failure.traceback for r in board.results.values() for failure in r.failures]
     finish(board.problems(), traces)

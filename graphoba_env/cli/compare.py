@@ -114,6 +114,8 @@ def _own_problem(columns: dict[str, str], **arguments: Any) -> dict[str, Any]:
             f"--{typed[0].replace('_', '-')} describes your own problem, which needs "
             "--truth, a file of the known classes; an option of a built-in env goes in --set"
         )
+    if {"answers", "worker_accuracy"} <= set(given):
+        raise ValueError("--worker-accuracy is for simulated workers, and --answers replays yours")
     from ..problems.readers import read_problem
 
     problem = read_problem(**given, columns=columns)

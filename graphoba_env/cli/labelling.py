@@ -40,9 +40,10 @@ def split_classes(classes: str | None) -> list[str] | None:
 def check_csv_names(*paths: Path | None) -> None:
     """Excel, say, would refuse a CSV that is called a workbook."""
     from ..problems.readers.delimited import NOT_TABLES
+    from ..problems.readers.graph_formats import FORMATS
 
     for path in paths:
-        if path and path.suffix.lower() in NOT_TABLES:
+        if path and path.suffix.lower() in {*NOT_TABLES, *FORMATS}:
             raise ValueError(f"{path}: the output is CSV, so call it {path.stem}.csv")
 
 

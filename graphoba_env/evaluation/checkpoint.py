@@ -2,9 +2,11 @@
 
 import os
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
 
+from .episodes import Episode
 from .results import Results
 
 _LEAST_PAUSE = 2.0  # seconds of work that a killed process may lose
@@ -21,11 +23,16 @@ class Checkpoint:
     """The file is replaced whole each time, so it can always be loaded."""
 
     def __init__(
-        self, results: Results, path: str | os.PathLike[str], resume: bool, overwrite: bool
+        self,
+        results: Results,
+        path: str | os.PathLike[str],
+        resume: bool,
+        overwrite: bool,
+        is_stale: Callable[[Episode], bool],
     ) -> None:
         self._results, self._path = results, Path(path)
         if resume and self._path.exists():
-            _take_over(results, Results.load(path), self._path)
+            _take_over(results, Results.load(path), self._path, is_stale)
         results.save(path, overwrite=resume or overwrite)
         self._due = monotonic()
 
@@ -40,7 +47,9 @@ class Checkpoint:
             self.save()
 
 
-def _take_over(results: Results, saved: Results, path: Path) -> None:
+def _take_over(
+    results: Results, saved: Results, path: Path, is_stale: Callable[[Episode], bool]
+) -> None:
     """Adopt the saved episodes that this run would play again, to the same result."""
     for what, before, now in (
         ("env", saved.env, results.env),
@@ -57,8 +66,12 @@ def _take_over(results: Results, saved: Results, path: Path) -> None:
                 f"cannot resume {path}: it holds the agent {agent} on seed {seed}, which this run "
                 "leaves out; agents and seeds can be added, but not dropped"
             )
-    played = {agent for agent, _ in saved.episodes}
-    changed = {a for a in played if saved.fingerprints[a] != results.fingerprints[a]}
+    firsts = {episode.agent: episode for episode in reversed(saved.episodes.values())}
+    changed = {
+        agent
+        for agent, episode in firsts.items()
+        if saved.fingerprints[agent] != results.fingerprints[agent] or is_stale(episode)
+    }
     for agent in sorted(changed):
         warnings.warn(f"the agent {agent} has changed, so it plays every seed again", stacklevel=4)
     results.episodes.update(item for item in saved.episodes.items() if item[0][0] not in changed)

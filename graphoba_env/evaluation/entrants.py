@@ -4,17 +4,18 @@ import hashlib
 import inspect
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from .episodes import Episode, Failure, play_all
 from .options import import_attribute
-from .registry import build, find
+from .registry import agent_names, build, find
 
 _ENV_PREFIX = "env."
 _TYPED = (str, os.PathLike)
@@ -54,6 +55,18 @@ class Entrant:
                     digest.update(file.read_bytes())
         return digest.hexdigest()[:16]
 
+    def plays_otherwise(self, saved: Episode, env: gym.Env, steps: Sequence[int]) -> bool:
+        """Whether a saved episode now comes out differently, as it may under one fingerprint.
+
+        An agent that does not even repeat itself cannot be checked this way.
+        """
+        if self.typed_as in agent_names():  # the fingerprint covers all that these depend on
+            return False
+        plays = play_all(self.name, self.make(), env, [saved.seed] * 2, steps)
+        with closing(plays):
+            first = next(plays)
+            return not _alike(first, saved) and _alike(first, next(plays))
+
     def home(self) -> Any:
         """The module that defines the agent, if that is a file in the current folder."""
         module = inspect.getmodule(self._definition())
@@ -63,6 +76,12 @@ class Entrant:
     def _definition(self) -> Any:
         source = getattr(self.source, "model", self.source)
         return source if inspect.isclass(source) or inspect.isfunction(source) else type(source)
+
+
+def _alike(one: Episode | Failure, other: Episode | Failure) -> bool:
+    if isinstance(one, Failure) or isinstance(other, Failure):
+        return False
+    return np.allclose(one.curves, other.curves, equal_nan=True)
 
 
 def name_agents(agents: Any) -> dict[str, Any]:

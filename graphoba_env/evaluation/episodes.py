@@ -5,7 +5,7 @@ import random
 import sys
 import threading
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
@@ -60,7 +60,7 @@ def start_episode(agent: Any, seed: int) -> None:
 
 def play_all(
     name: str, agent: Any, env: Any, seeds: Sequence[int], steps: Sequence[int]
-) -> Iterator[Episode | Failure]:
+) -> Generator[Episode | Failure, None, None]:
     with _own_global_generators():
         for seed in seeds:
             try:

@@ -21,7 +21,7 @@ from ..checks import whole_number
 from ..limits import check_limit
 from .checkpoint import Checkpoint, refuse_earlier_run
 from .entrants import Entrant, enter, find_env, make_env
-from .episodes import Failure, round_steps
+from .episodes import Episode, Failure, round_steps
 from .results import Results
 from .tables import failure_lines
 from .workers import Outcome, open_pool, play_in_pool
@@ -77,9 +77,13 @@ def evaluate(
     results = Results(spec.id, recorded, fingerprints, seeds, steps, dict(_versions()))
     results.own_env_options = {e.name: _recorded(e.env_options) for e in entrants if e.env_options}
 
+    def is_stale(saved: Episode) -> bool:
+        entrant = next(entrant for entrant in entrants if entrant.name == saved.agent)
+        return entrant.plays_otherwise(saved, envs[saved.agent], steps)
+
     with contextlib.ExitStack() as stack:
         pool = stack.enter_context(open_pool(jobs, cluster))
-        checkpoint = None if out is None else Checkpoint(results, out, resume, overwrite)
+        checkpoint = None if out is None else Checkpoint(results, out, resume, overwrite, is_stale)
         if checkpoint:
             stack.callback(checkpoint.save)
         work = [(e, [s for s in seeds if (e.name, s) not in results.episodes]) for e in entrants]
@@ -142,8 +146,9 @@ def _warn_of_agents_without_their_models(
 
 def _checked_seeds(seeds: Any) -> list[int]:
     if not isinstance(seeds, Iterable):
-        seeds = range(whole_number("seeds", seeds))
-    if isinstance(seeds, range):
+        check_limit("episodes", whole_number("seeds", seeds))
+        seeds = range(seeds)
+    elif isinstance(seeds, range):
         check_limit("episodes", len(seeds))
     checked = [whole_number("a seed", seed, least=0) for seed in seeds]
     if not checked:

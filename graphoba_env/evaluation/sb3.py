@@ -26,20 +26,21 @@ class Predictor:
         deterministic: bool = False,
         action_masks: Any = None,
     ) -> tuple[np.ndarray, Any]:
-        """One action for each copy. They come from its beliefs, so the arguments are unused."""
+        """One action for each copy, from its beliefs. A lone observation gets a lone action."""
         actions = []
         for agent, beliefs in zip(self._agents, self._beliefs(), strict=True):
             if beliefs.step == 0 or not self._started:
                 start_episode(agent, int(self._seeds.integers(2**32)))
             actions.append(agent.act(beliefs))
         self._started = True
-        return np.array(actions), state
+        lone = not hasattr(self._env, "num_envs") and observation in self._env.observation_space
+        return np.array(actions[0] if lone else actions), state
 
     def _beliefs(self) -> list[Any]:
-        if hasattr(self._env, "env_method"):
-            return self._env.get_attr("beliefs")
-        beliefs = self._env.unwrapped.beliefs
-        return beliefs if hasattr(self._env, "num_envs") else [beliefs]
+        core = self._env.unwrapped
+        if hasattr(core, "get_attr"):  # SB3's vector envs, and Gymnasium's sync and async ones
+            return core.get_attr("beliefs")
+        return core.beliefs if hasattr(core, "num_envs") else [core.beliefs]
 
 
 def as_sb3(agent: Any, vec_env: Any, seed: int = 0) -> Predictor:

@@ -130,6 +130,7 @@ def failure_lines(failures: Iterable[Failure]) -> list[str]:
 
 def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str], overwrite: bool) -> None:
     """An agent's name that a spreadsheet would run as a formula gets an apostrophe."""
-    names = frame["agent"].astype(str).str.replace(r"^(?=\s*[=+@-])", "'", regex=True)
+    from ..problems.readers import escape
+
     with new_file(path, overwrite) as temporary:
-        frame.assign(agent=names).to_csv(temporary, index=False)
+        frame.assign(agent=frame["agent"].map(escape)).to_csv(temporary, index=False)

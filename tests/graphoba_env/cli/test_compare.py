@@ -146,6 +146,8 @@ def test_a_folder_and_a_file_are_told_apart(graphoba, tmp_path):
         ("compare --graph edges.csv", "needs --truth"),
         ("compare --label-column says", "--label-column describes your own problem"),
         ("compare GraphOBA-Cora-v0 --truth t.csv", "not both"),
+        ("compare --truth t.csv --answers a.csv --worker-accuracy 0.8", "for simulated workers"),
+        (f"compare --seeds {10**20}", "over the limit"),
         ("compare --resume", "--resume needs --out"),
         ("benchmark --env Cora", "unknown env of the suite"),
     ],
@@ -166,6 +168,9 @@ def test_benchmark_writes_the_leaderboard(graphoba, tmp_path):
     assert "exp, then paired differences" in result.stdout
     assert "| uniform |" in (tmp_path / "board/leaderboard.md").read_text()
     assert set(pd.read_csv("board/leaderboard.csv")["agent"]) == {"exp", "uniform"}
+
+    graphoba("benchmark -a uniform --env GraphOBA-Random-v0 --seeds 1 --out board --resume")
+    assert pd.read_csv("board/leaderboard.csv")["env"].nunique() == 2
 
 
 def test_other_packages_add_commands(graphoba, monkeypatch):

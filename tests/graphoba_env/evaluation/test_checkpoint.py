@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -30,7 +31,7 @@ def test_an_interrupted_run_goes_on_where_it_stopped(tmp_path):
 
     agent = Counting()
     resumed = oba.evaluate(["uniform", agent, "optkg"], out=out, resume=True, **settings)
-    assert agent.episodes == 2
+    assert agent.episodes == 1 + 2  # one shows that it still plays as it did
     fresh = oba.evaluate(["uniform", Counting(), "optkg"], **settings)
     pd.testing.assert_frame_equal(resumed.curves, fresh.curves, check_exact=True)
     pd.testing.assert_frame_equal(oba.Results.load(out).curves, fresh.curves, check_exact=True)
@@ -67,3 +68,28 @@ def test_a_name_that_now_means_another_agent_plays_again(tmp_path):
         resumed = oba.evaluate({"mine": "exp"}, **settings)
     fresh = oba.evaluate({"mine": "exp"}, seeds=2, budget=5)
     pd.testing.assert_frame_equal(resumed.curves, fresh.curves)
+
+
+class Always:
+    def __init__(self, choose):
+        self.choose = choose
+
+    def act(self, beliefs):
+        return self.choose()
+
+
+def test_an_object_that_now_plays_otherwise_plays_again(tmp_path):
+    settings = {"budget": 5, "out": tmp_path / "r.json", "resume": True}
+    oba.evaluate(Always(lambda: 1), seeds=2, **settings)
+    with pytest.warns(UserWarning, match="Always has changed"):
+        resumed = oba.evaluate(Always(lambda: 2), seeds=3, **settings)
+    fresh = oba.evaluate(Always(lambda: 2), seeds=3, budget=5)
+    pd.testing.assert_frame_equal(resumed.curves, fresh.curves)
+
+
+def test_an_agent_that_never_repeats_itself_keeps_its_episodes(tmp_path):
+    rng = np.random.default_rng(0)
+    agent = Always(lambda: rng.integers(200))
+    settings = {"seeds": 2, "budget": 5, "out": tmp_path / "r.json", "resume": True}
+    first = oba.evaluate(agent, **settings)
+    pd.testing.assert_frame_equal(oba.evaluate(agent, **settings).curves, first.curves)

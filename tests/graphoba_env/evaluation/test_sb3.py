@@ -128,3 +128,13 @@ def test_our_agents_run_under_evaluate_policy(n_envs, native):
     results = oba.evaluate(agent, ENV, range(3, 3 + n_envs), **OPTIONS)
     np.testing.assert_allclose(earned[:n_envs], results.values(agent, "return"), atol=1e-5)
     assert lengths == [8] * 2 * n_envs
+
+
+def test_our_agents_predict_for_gymnasium_envs():
+    single, copies = make(), gym.make_vec(ENV, 2, "sync", **OPTIONS)
+    rewards = []
+    for env in single, copies:
+        observation, _ = env.reset(seed=0)
+        action, _ = oba.as_sb3("optkg:ties=index", env).predict(observation)
+        rewards.append(env.step(action)[1])
+    assert rewards[0] == rewards[1][0] > 0

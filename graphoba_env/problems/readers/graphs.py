@@ -128,7 +128,7 @@ def _read_edge_list(path: Path, columns: Mapping[str, str]) -> Table:
             refuse_triples(table.name, [record.cells for record in data_records(file)])
 
     check_whole_numbers(table)
-    refuse_rounded(table.name, table.texts[table.used(*ENDS)])
+    refuse_rounded(table.name, (table.texts[c] for end in ENDS for c in table.codes[end][:10_000]))
     if table.codes["extra"].any():
         # A weight or a comment may trail an edge. A vertex or a word means another format.
         is_vertex = np.isin(table.codes["extra"], table.used(*ENDS))

@@ -142,11 +142,11 @@ def read_table(file: Delimited, layout: Layout, hash_names: bool = False) -> Tab
 
 
 def without_header(table: Table, header: Mapping[str, str]) -> Table:
-    """Drop the rows that spell `header`, in any letter case: joined files repeat it."""
+    """Drop the rows that spell `header`: files joined end to end repeat it."""
     repeats = np.ones(len(table), bool)
-    texts = object_array(map(str.lower, table.texts))
     for role, name in header.items():
-        repeats &= (texts == name.lower())[table.codes[role]]
+        spellings = object_array({name, name.lower(), name.title(), name.upper()})
+        repeats &= np.isin(table.texts, spellings)[table.codes[role]]
     return table.keep(~repeats)
 
 

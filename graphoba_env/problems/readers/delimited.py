@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -53,10 +53,16 @@ class _WithHeader(io.TextIOBase):
 
     def __init__(self, header: str, body: IO[str]) -> None:
         self._header, self._body = header, body
+        self.n_lines, self._open_line = 0, False
 
     def read(self, size: int | None = -1) -> str:
         header, self._header = self._header, ""
-        return header or self._body.read(size or -1)
+        if header:
+            return header
+        text = self._body.read(size or -1)
+        self.n_lines += text.count("\n") if text else self._open_line
+        self._open_line = bool(text) and text[-1] != "\n"
+        return text
 
 
 class Delimited:
@@ -73,13 +79,14 @@ class Delimited:
             self.path, self.separator = path, _separator(text)
             self.head = list(islice(self._records(text), _HEAD_RECORDS))
 
+    def _reader(self, lines: Iterable[str], strict: bool = False) -> Any:
+        csv.field_size_limit(2**31 - 1)  # a cell may hold a document
+        tab = " " if self.separator == " " else "\t"
+        lines = (line.replace("\t", tab).lstrip(" ") for line in lines)
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
+
     def _records(self, text: str) -> Iterator[Record]:
-        csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # a cell may hold a document
-        lines = io.StringIO(text.replace("\t", " ") if self.separator == " " else text)
-        reader = csv.reader(
-            (line.lstrip(" ") for line in lines), delimiter=self.separator, skipinitialspace=True
-        )
-        start = 0
+        reader, start = self._reader(io.StringIO(text)), 0
         for row in reader:
             cells = [clean(cell) for cell in row]
             while cells and not cells[-1]:
@@ -94,8 +101,9 @@ class Delimited:
         with open_text(self.path) as file:
             for _ in range(skip):
                 file.readline()
+            body, n_rows = _WithHeader(self.separator.join(names) + "\n", file), 0
             for chunk in pd.read_csv(
-                _WithHeader(self.separator.join(names) + "\n", file),
+                body,
                 sep=r"\s+" if self.separator == " " else self.separator,
                 usecols=columns,
                 index_col=False,
@@ -105,4 +113,23 @@ class Delimited:
                 **options,
             ):
                 chunk.index += skip + 1
+                n_rows += len(chunk)
                 yield chunk[[names[column] for column in columns]]
+        if n_rows < body.n_lines:
+            self._check_quotes()
+
+    def _check_quotes(self) -> None:
+        """A cell of several lines must end at its quote. If not, it has swallowed other rows."""
+        with open_text(self.path) as file:
+            reader = self._reader(file, strict=True)
+            while True:
+                line = reader.line_num + 1
+                try:
+                    if next(reader, None) is None:
+                        return
+                except csv.Error:
+                    if reader.line_num > line:
+                        raise ValueError(
+                            f"{self.path}, line {line}: a quote is left open and swallows other "
+                            "lines"
+                        ) from None

@@ -25,6 +25,7 @@ def rows_of(labels, graph=GRAPH, **options):
         "vertex,label\n007,spam\nvertex,label\n7,ham\n# later\nNA, ham \n",
         "\ufeffvertex,gain,label\n007,2.5,spam\n\ufeffvertex,gain,Label\n7,1.5,ham\nNA,0,ham\n",
         pytest.param(f"id,label,text\n007,spam,{'word ' * 30_000}\n7,ham\nNA,ham\n", id="long"),
+        'id,label,note\n007,spam,"two\nlines"\n7,ham,"sure" I think\nNA,ham',
         "007\tw1\tspam\n7\tw2\tham\nNA\tw3\tham\n",
         'text,id,label\n"# a, b\nc",007,spam\n#tag,7,ham\n,NA,ham\n',
     ],
@@ -150,3 +151,11 @@ def test_no_number_depends_on_the_order_of_rows(random):
 
     turned = [edge[:: random.choice([1, -1])] for edge in random.sample(edges, len(edges))]
     assert read(turned, random.sample(rows, len(rows))) == read(edges, rows)
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_an_open_quote_in_an_unread_column_loses_no_rows(tmp_path, end):
+    path = tmp_path / "labels.csv"
+    path.write_text('vertex,label,note\n007,spam,"unsure\n7,ham,"fine" I think' + end)
+    with pytest.raises(ValueError, match="line 2: a quote is left open"):
+        rows_of(path)

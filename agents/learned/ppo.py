@@ -89,7 +89,12 @@ def update(model: MaskablePPO, learning_rate: float) -> float | None:
     """Play one rollout and learn from it. Return the mean return of the episodes that ended."""
     model.lr_schedule = ConstantSchedule(learning_rate)
     model.ep_info_buffer, model.ep_success_buffer = deque(), deque()
-    model.learn(model.n_steps * model.n_envs, reset_num_timesteps=False)
+    try:
+        model.learn(model.n_steps * model.n_envs, reset_num_timesteps=False)
+    except ValueError as error:
+        if "logits" not in str(error):  # torch's complaint lists every NaN
+            raise
+        raise ValueError("training diverged: start again with a lower learning_rate") from None
     returns = [episode["r"] for episode in model.ep_info_buffer]
     return round(float(np.mean(returns)), 4) if returns else None
 

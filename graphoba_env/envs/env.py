@@ -44,7 +44,8 @@ class GraphOBAEnv(gym.Env):
 
     ## Arguments
     problem: a `Problem`, the name of a built-in source, or a function `(rng) -> Problem`.
-    budget: steps in an episode; `labels_per_vertex` × N where it is None.
+    budget: steps in an episode. Where it is None, N × `labels_per_vertex`, whose default an id
+        sets with `usual_labels_per_vertex`.
     reward: "confidence", "expected" or "accuracy".
     inference: "bp", "independent", "auto" or a subclass of `Beliefs`.
     evidence: "mean" or "tail".
@@ -66,7 +67,8 @@ class GraphOBAEnv(gym.Env):
         problem: ProblemLike = "builtin",
         budget: int | None = None,
         *,
-        labels_per_vertex: float = 0.25,
+        labels_per_vertex: float | None = None,
+        usual_labels_per_vertex: float = 0.25,
         reward: str = "confidence",
         inference: str | type[Beliefs] = "bp",
         evidence: str = "mean",
@@ -107,7 +109,10 @@ class GraphOBAEnv(gym.Env):
         graph, supply = self._visible_graph(self.problem), self.crowd.supply()
         if graph.n_classes > 2 and beta is not None:
             raise ValueError(f"beta={beta} needs two classes; each of {graph.n_classes} has alpha")
-        self.budget = _checked_budget(budget, labels_per_vertex, graph.n_vertices, supply)
+        if budget is not None and labels_per_vertex is not None:
+            raise ValueError(f"labels_per_vertex needs budget=None, but the budget is {budget}")
+        share = usual_labels_per_vertex if labels_per_vertex is None else labels_per_vertex
+        self.budget = _checked_budget(budget, share, graph.n_vertices, supply)
         self.beliefs = model(
             graph,
             budget=self.budget,

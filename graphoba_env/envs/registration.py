@@ -10,9 +10,9 @@ _COINS = {**_CHEN, "beta": 1.0, "problem": "coins"}
 
 ENVS: dict[str, dict[str, Any]] = {
     "GraphOBA-v0": {"problem": "builtin", "budget": 50},
-    "GraphOBA-Random-v0": {"problem": "random", "labels_per_vertex": 0.25},
-    "GraphOBA-Tree-v0": {"problem": "tree", "labels_per_vertex": 0.5, "evidence": "tail"},
-    "GraphOBA-Mixed-v0": {"problem": "mixed", "labels_per_vertex": 0.25},
+    "GraphOBA-Random-v0": {"problem": "random"},
+    "GraphOBA-Tree-v0": {"problem": "tree", "usual_labels_per_vertex": 0.5, "evidence": "tail"},
+    "GraphOBA-Mixed-v0": {"problem": "mixed"},
     "GraphOBA-Cora-v0": {"problem": "cora", "budget": 3000},
     "GraphOBA-Citeseer-v0": {"problem": "citeseer", "budget": 3000},
     "GraphOBA-Pubmed-v0": {"problem": "pubmed", "budget": 3000},

@@ -105,6 +105,8 @@ def enter(agents: Any) -> list[Entrant]:
         own_name, source, options = find(agent)
         for_env = [key for key in options if key.startswith(_ENV_PREFIX)]
         env_options = {key.removeprefix(_ENV_PREFIX): options.pop(key) for key in for_env}
+        if "seed" in options and own_name in agent_names():
+            raise ValueError(f"{name}: each episode seeds its agent, so choose seeds, not seed=")
         build(own_name, source, 0, options)
         typed_as = own_name if isinstance(agent, _TYPED) else None
         entrants.append(Entrant(name, source, options, env_options, typed_as))
@@ -136,6 +138,8 @@ def find_env(env_id: str) -> EnvSpec:
 def make_env(spec: EnvSpec, options: Mapping[str, Any]) -> Any:
     if isinstance(model := options.get("inference"), str) and ":" in model:
         options = {**options, "inference": import_attribute(model)}
+    if "max_episode_steps" in options:
+        raise ValueError("every episode is played to its end: set budget, not max_episode_steps")
     try:
         env = gym.make(spec, disable_env_checker=True, **options)
     except TypeError as error:  # Gymnasium appends every argument, however large

@@ -206,6 +206,7 @@ def test_two_threads_with_an_env_each():
         ({"budget": 0}, "budget.*got 0"),
         ({"budget": 2.5}, "budget.*got 2.5"),
         ({"budget": 10**10}, "budget: 10,000,000,000 is over the limit"),
+        ({"labels_per_vertex": 2}, "labels_per_vertex needs budget=None, but the budget is 50"),
         ({"budgt": 3}, "unknown option 'budgt'; known: problem, budget"),
         ({"reward": "x"}, "unknown reward 'x'; known: confidence, expected, accuracy"),
         ({"inference": "x"}, "unknown inference 'x'; known: bp, independent"),
@@ -223,6 +224,13 @@ def test_two_threads_with_an_env_each():
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(ValueError, match=message):
         gym.make("GraphOBA-v0", **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "budget"), [({}, 50), ({"budget": 7}, 7), ({"labels_per_vertex": 2}, 200)]
+)
+def test_either_option_replaces_a_budget_that_follows_the_size(options, budget):
+    assert gym.make("GraphOBA-Tree-v0", **options).unwrapped.budget == budget
 
 
 @pytest.mark.parametrize("action", [-1, 200, 1.0, None, "3", [1]])

@@ -119,6 +119,8 @@ def test_round_steps():
         ({"agents": []}, "at least one agent"),
         ({"agents": ["exp", "exp"]}, "exp is given twice"),
         ({"agents": ["exp", "exp:env.budget=3"]}, "same budget"),
+        ({"agents": ["uniform:seed=1"]}, "each episode seeds its agent"),
+        ({"max_episode_steps": 5}, "set budget"),
         ({"env": "Cora"}, "unknown env 'Cora'; known: .*GraphOBA-Cora-v0"),
         ({"env": "CartPole-v1"}, "not a GraphOBA env"),
         ({"seeds": 0}, "seeds must be"),

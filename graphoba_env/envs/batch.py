@@ -202,4 +202,4 @@ def _step_all(
 
 
 _step_in_threads = kernel(_step_all, parallel=True, nogil=True)
-_step_in_turn = kernel(_step_all, nogil=True)
+_step_in_turn = kernel(_step_all, nogil=True, allocates=False)

@@ -11,8 +11,10 @@ from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space, create_empty_array, iterate
 
 from .. import checks
+from ..graph import Graph, once_a_graph
 from ..inference.bp.network import network_of
 from ..inference.features import VertexFeatures
+from ..limits import check_limit
 from .env import GraphOBAEnv
 
 
@@ -44,6 +46,7 @@ class _GraphObserver(_FeatureObserver):
             typical = env.source.draw(np.random.default_rng(0)).graph
             max_edges = max(2 * typical.n_edges, 4 * graph.n_vertices)
         n_arcs = 2 * checks.whole_number("max_edges", max_edges)
+        check_limit("edges", max_edges)
         self.space = spaces.Dict(
             features=self.space,
             edge_index=spaces.Box(0, graph.n_vertices, (2, n_arcs), np.int64),
@@ -53,16 +56,24 @@ class _GraphObserver(_FeatureObserver):
 
     def write(self, batch: Any, index: int) -> None:
         super().write(batch["features"], index)
-        network, room = network_of(self.features.beliefs.graph), batch["edge_mask"].shape[1]
-        arcs, targets = network.arcs, network.arcs["target"]
-        if len(arcs) > room:
+        ends, strengths = _arcs(self.features.beliefs.graph)
+        n_arcs, room = len(strengths), batch["edge_mask"].shape[1]
+        if n_arcs > room:
             raise ValueError(
-                f"this graph has {len(arcs) // 2} edges, but the observation has room for "
+                f"this graph has {n_arcs // 2} edges, but the observation has room for "
                 f"{room // 2}: give GraphObservation a larger max_edges"
             )
-        batch["edge_index"][index, :, : len(arcs)] = targets[arcs["reverse"]], targets
-        batch["edge_strength"][index, : len(arcs)] = arcs["strength"]
-        batch["edge_mask"][index, : len(arcs)] = 1
+        batch["edge_index"][index, :, :n_arcs] = ends
+        batch["edge_strength"][index, :n_arcs] = strengths
+        batch["edge_mask"][index, :n_arcs] = 1
+
+
+@once_a_graph
+def _arcs(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    """Senders and receivers, and strengths."""
+    arcs = network_of(graph).arcs
+    ends = np.array([arcs["target"][arcs["reverse"]], arcs["target"]], np.int64)
+    return ends, arcs["strength"].astype(np.float32)
 
 
 def _observe(observers: list[_FeatureObserver]) -> Any:

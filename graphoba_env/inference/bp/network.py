@@ -1,11 +1,9 @@
 """Turns a graph into the network that the kernels walk."""
 
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
 from ... import checks
-from ...graph import Graph
+from ...graph import Graph, once_a_graph
 from . import structure
 from .state import ARC, COMPONENT, INDEX, SITE, Network
 
@@ -14,14 +12,10 @@ TWO_CLASS_MAX_STRENGTH = 0.9999
 # Stands for a table's zeros, so that contradicting labels stay finite.
 SMALLEST_ENTRY = 1e-100
 
-_networks: WeakKeyDictionary[Graph, Network] = WeakKeyDictionary()
 
-
+@once_a_graph
 def network_of(graph: Graph) -> Network:
-    """The graph's network, built once."""
-    if graph not in _networks:
-        _networks[graph] = build_network(graph)
-    return _networks[graph]
+    return build_network(graph)
 
 
 def build_network(graph: Graph, general: bool = False) -> Network:

@@ -120,7 +120,7 @@ def _lengthen(
 
 @inner
 def _later_target(network: Network, arc: int) -> int:
-    return network.arcs[min(np.int64(arc) + 4 * AHEAD, len(network.arcs) - 1)].target
+    return network.arcs[min(int(arc) + 4 * AHEAD, len(network.arcs) - 1)].target
 
 
 @inner

@@ -81,6 +81,8 @@ def test_a_pickled_or_respecified_env_goes_on_alike(wrapper):
 def test_errors_name_the_fix():
     with pytest.raises(ValueError, match="larger max_edges"):
         oba.GraphObservation(gym.make("GraphOBA-v0"), max_edges=10).reset()
+    with pytest.raises(ValueError, match="over the limit"):
+        oba.GraphObservation(gym.make("GraphOBA-v0"), max_edges=10**10)
     with pytest.raises(ValueError, match="needs a GraphOBA env"):
         oba.FeatureObservation(gym.make("CartPole-v1"))
     with pytest.raises(ValueError, match=r"wrappers=\["):

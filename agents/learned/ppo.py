@@ -91,10 +91,9 @@ def update(model: MaskablePPO, learning_rate: float) -> float | None:
     model.ep_info_buffer, model.ep_success_buffer = deque(), deque()
     try:
         model.learn(model.n_steps * model.n_envs, reset_num_timesteps=False)
-    except ValueError as error:
-        if "logits" not in str(error):  # torch's complaint lists every NaN
-            raise
-        raise ValueError("training diverged: start again with a lower learning_rate") from None
+    finally:  # torch may notice first, and only print the NaNs
+        if not all(weights.isfinite().all() for weights in model.policy.parameters()):
+            raise ValueError("training diverged: start again with a lower learning_rate") from None
     returns = [episode["r"] for episode in model.ep_info_buffer]
     return round(float(np.mean(returns)), 4) if returns else None
 

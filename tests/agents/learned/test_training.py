@@ -146,6 +146,7 @@ def test_a_problem_in_memory_must_be_given_again(tmp_path):
     assert steps_in(tmp_path) == [128, 256]
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_run_that_diverges_says_so(tmp_path):
     with pytest.raises(ValueError, match="training diverged"):
         train(tmp_path, steps=100_000, n_vertices=8, ppo={"learning_rate": 1e9})

@@ -15,6 +15,7 @@ from .timing import (
     peak_megabytes,
     peer_time,
     random_actions,
+    rounded,
     show,
     step_time,
 )
@@ -89,20 +90,16 @@ def measure(family, n, coupling):
     peer = peer_time(NumpyBP(graph, afresh), env, actions[: max(2, 200_000 // n)])
     kind = f"{coupling}, afresh" if afresh else str(coupling)
     name = family.__name__.replace("_", " ")
-    times = show(building), show(step), show(peer), _ratio(peer / step), show(decision)
+    times = show(building), show(step), show(peer), rounded(peer / step), show(decision)
     return (
         name,
         f"{n:,}",
         f"{graph.n_edges:,}",
         kind,
         *times,
-        _ratio(decision / peer),
+        rounded(decision / peer),
         f"{memory:,.0f}",
     )
-
-
-def _ratio(value):
-    return f"{float(f'{value:.3g}'):,g}"
 
 
 def rows():

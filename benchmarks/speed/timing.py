@@ -80,7 +80,11 @@ def peak_megabytes():
     )
 
 
+def rounded(value):
+    return f"{float(f'{value:.3g}'):,g}"
+
+
 def show(time):
     for unit, size in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
         if time >= size or unit == "µs":
-            return f"{float(f'{time / size:.3g}'):g} {unit}"
+            return f"{rounded(time / size)} {unit}"

@@ -1,7 +1,7 @@
 """Checks of arguments, whose errors name the argument and the value."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -61,10 +61,15 @@ def require(name: str, array: np.ndarray, good: np.ndarray, rule: str) -> None:
         raise ValueError(f"{name}{place} {rule}, got {array[where]}")
 
 
-def in_vertex_order(values: Any) -> Any:
-    """A pandas object that is indexed by vertex, sorted by it. Anything else is left as it is."""
-    if hasattr(values, "sort_index") and set(values.index) == set(range(len(values))):
-        return values.sort_index()
+def in_vertex_order(values: Any, names: Sequence[Hashable] | None = None) -> Any:
+    """The rows of a pandas object, in the order of the vertices if its index holds their numbers
+    or else their `names`. Anything else is left as it is."""
+    if not hasattr(values, "sort_index"):
+        return values
+    row_of = {key: row for row, key in enumerate(values.index)}
+    for keys in range(len(values)), names:
+        if keys is not None and len(keys) == len(values) and row_of.keys() == set(keys):
+            return values.iloc[[row_of[key] for key in keys]]
     return values
 
 

@@ -59,7 +59,7 @@ class Graph:
         couplings = checked_couplings(coupling, len(edges), n_classes)
         edges, couplings = without_repeats(edges, couplings, names)
         if features is not None:
-            features = _checked_features(features, n_vertices)
+            features = _checked_features(checks.in_vertex_order(features, names), n_vertices)
         edges, couplings = checks.read_only(edges), checks.read_only(couplings)
         return cls(n_vertices, n_classes, edges, couplings, features, names)
 
@@ -78,6 +78,8 @@ class Graph:
         names = tuple(graph.nodes)
         number = {name: vertex for vertex, name in enumerate(names)}
         edges = [(number[first], number[second]) for first, second in graph.edges()]
+        if hasattr(features, "rename"):  # pandas, whose index holds nodes even if they are numbers
+            features = features.rename(index=number)
         if isinstance(coupling, str):
             attribute, coupling = coupling, []
             for first, second, value in graph.edges(data=attribute):
@@ -132,7 +134,7 @@ def _checked_features(features: Any, n_vertices: int) -> sparse.csr_array:
     from scipy import sparse
 
     if not sparse.issparse(features):
-        features = checks.numbers("features", checks.in_vertex_order(features), -np.inf, np.inf)
+        features = checks.numbers("features", features, -np.inf, np.inf)
     if features.ndim != 2 or features.shape[0] != n_vertices:
         raise ValueError(f"features must have shape ({n_vertices}, D), got {features.shape}")
     features = sparse.csr_array(features, dtype=float, copy=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     import networkx as nx
 
 
-def vertex_mask(name: str, chosen: Any, n: int) -> np.ndarray:
+def vertex_mask(name: str, chosen: Any, names: Sequence[Hashable]) -> np.ndarray:
     """From a mask or a list of vertices; all of them from None."""
+    n = len(names)
     if chosen is None:
         return checks.read_only(np.ones(n, dtype=bool))
-    chosen = list(chosen) if isinstance(chosen, set | frozenset) else checks.in_vertex_order(chosen)
-    chosen = np.array(chosen)
+    chosen = np.array(checks.in_vertex_order(_listed(chosen), names))
     if chosen.ndim != 1 or _is_mask(chosen.tolist()):
         if chosen.shape != (n,):
             raise ValueError(f"{name} as a mask must have shape ({n},), got {chosen.shape}")
@@ -29,6 +29,11 @@ def vertex_mask(name: str, chosen: Any, n: int) -> np.ndarray:
     if not mask.any():
         raise ValueError(f"{name} must have at least one vertex, got none of {n}")
     return checks.read_only(mask)
+
+
+def _listed(chosen: Any) -> Any:
+    """Sets, `graph.nodes` and generators, which NumPy would take for one object."""
+    return list(chosen) if isinstance(chosen, Set | Iterator) else chosen
 
 
 def _is_mask(values: list[Any]) -> bool:
@@ -64,6 +69,7 @@ def node_mask(graph: nx.Graph, labelable: Any) -> Any:
     """From a flag for each node, or a collection of nodes."""
     if labelable is None:
         return None
+    labelable = _listed(labelable)
     if getattr(labelable, "ndim", 1) != 1:
         raise ValueError(f"labelable must have one dimension, got shape {labelable.shape}")
     if isinstance(labelable, str | Mapping) or _is_mask(list(labelable)):

@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import checks
 from ..graph import DEFAULT_COUPLING, Graph
+from ..limits import LIMITS
 from .by_vertex import by_node, node_mask, vertex_mask
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Problem:
         >>> Problem.from_edges([(0, 1), (1, 2)], theta=[0.9, 0.8, 0.1]).truth.tolist()
         [1, 1, 0]
         """
-        theta = checks.numbers("theta", checks.in_vertex_order(theta), 0, 1)
+        theta = checks.numbers("theta", checks.in_vertex_order(theta, names), 0, 1)
         if n_vertices is None and theta.ndim:
             n_vertices = len(theta)
         graph = Graph.from_edges(edges, n_vertices, coupling, _n_classes(theta), features, names)
@@ -109,7 +110,7 @@ class Problem:
             reliability: ρ of each worker, where they are unreliable.
         """
         n, k = graph.n_vertices, graph.n_classes
-        theta = checks.numbers("theta", checks.in_vertex_order(theta), 0, 1)
+        theta = checks.numbers("theta", checks.in_vertex_order(theta, graph.names), 0, 1)
         theta = theta if theta.ndim else np.full(n, theta)
         if theta.shape != (n, k) and (theta.shape, k) != ((n,), 2):
             raise ValueError(f"theta must have shape ({n},) or ({n}, {k}), got {theta.shape}")
@@ -119,8 +120,8 @@ class Problem:
             theta = theta[:, 1].copy() if k == 2 else theta
         if truth is None:
             truth = theta >= 0.5 if k == 2 else theta.argmax(axis=1)
-        mask = vertex_mask("labelable", labelable, n)
-        problem = cls(graph, _truth(graph, truth, known), mask, checks.read_only(theta))
+        mask = vertex_mask("labelable", labelable, graph.names)
+        problem = cls(graph, _truth(truth, known, graph.names, k), mask, checks.read_only(theta))
         return problem if reliability is None else problem.with_workers(reliability)
 
     @classmethod
@@ -143,11 +144,11 @@ class Problem:
             sizes = f"{len(items)}, {len(workers)} and {len(labels)}"
             raise ValueError(f"items, workers and labels must have one length above 0, got {sizes}")
         n = len(truth)
+        names = range(n) if names is None else names
         if n_classes is None:
-            seen = np.append(
-                labels, np.asarray(checks.in_vertex_order(truth))[vertex_mask("known", known, n)]
-            )
-            n_classes = max(2, int(checks.numbers("labels and truth", seen, 0, np.inf).max()) + 1)
+            answered = checks.numbers("labels", labels, 0, np.inf)
+            classes = _truth(truth, known, names, LIMITS["classes"])
+            n_classes = 1 + int(max(1, answered.max(), classes.max()))
         graph = Graph.from_edges(edges, n, coupling, n_classes, features, names)
         columns = [
             checks.indices("items", items, n, "a vertex"),
@@ -155,8 +156,9 @@ class Problem:
             checks.indices("labels", labels, n_classes, "a class"),
         ]
         answers = np.stack(columns, axis=1)[np.lexsort(columns[::-1])]
-        labelable = vertex_mask("labelable", np.bincount(columns[0], minlength=n) > 0, n)
-        return cls(graph, _truth(graph, truth, known), labelable, answers=checks.read_only(answers))
+        labelable = vertex_mask("labelable", np.bincount(columns[0], minlength=n) > 0, names)
+        truth = _truth(truth, known, names, n_classes)
+        return cls(graph, truth, labelable, answers=checks.read_only(answers))
 
     @property
     def n_vertices(self) -> int:
@@ -193,11 +195,12 @@ def _n_classes(theta: np.ndarray) -> int:
     return max(2, theta.shape[1]) if theta.ndim == 2 else 2
 
 
-def _truth(graph: Graph, truth: Any, known: Any) -> np.ndarray:
-    if np.shape(truth) != (graph.n_vertices,):
-        raise ValueError(f"truth must have shape ({graph.n_vertices},), got {np.shape(truth)}")
-    known = vertex_mask("known", known, graph.n_vertices)
-    truth = np.array(checks.in_vertex_order(truth))
+def _truth(truth: Any, known: Any, names: Sequence[Hashable], n_classes: int) -> np.ndarray:
+    if np.shape(truth) != (len(names),):
+        given = np.shape(truth) or type(truth).__name__
+        raise ValueError(f"truth must have shape ({len(names)},), got {given}")
+    known = vertex_mask("known", known, names)
+    truth = np.array(checks.in_vertex_order(truth, names))
     truth[~known] = 0
-    classes = checks.indices("truth", truth, graph.n_classes, "a class")
+    classes = checks.indices("truth", truth, n_classes, "a class")
     return checks.read_only(np.where(known, classes, UNKNOWN).astype(np.int8))

@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from graphoba_env import Problem
+from graphoba_env import Graph, Problem
 
 PATH, THETA = [(0, 1), (1, 2)], [0.9, 0.5, 0.1]
 
@@ -45,6 +45,40 @@ def test_pandas_objects_are_matched_by_their_index():
     problem = Problem.from_edges([], theta=theta, truth=flags, labelable=flags)
     assert problem.theta.tolist() == [0.1, 0.9]
     assert problem.truth.tolist() == problem.labelable.tolist() == [0, 1]
+
+
+def test_pandas_objects_are_matched_to_names():
+    table = pd.DataFrame({"theta": [0.1, 0.9], "flag": [False, True]}, index=["b", "a"])
+    given = {"truth": table.flag, "features": table, "names": ["a", "b"]}
+    simulated = Problem.from_edges([], theta=table.theta, labelable=table.flag, **given)
+    recorded = Problem.from_answers([0], [0], [1], known=table.flag, **given)
+    assert (
+        simulated.theta.tolist() == recorded.graph.features.toarray()[:, 0].tolist() == [0.9, 0.1]
+    )
+    assert simulated.truth.tolist() == simulated.labelable.tolist() == [1, 0]
+    assert recorded.truth.tolist() == [1, -1]
+    assert Problem.from_graph(simulated.graph, table.theta).theta.tolist() == [0.9, 0.1]
+
+
+@pytest.mark.parametrize("nodes", [(2, 0, 1), ("c", "a", "b"), ((1, 0), (0, 0), (0, 1))])
+def test_a_graphs_features_are_matched_to_its_nodes(nodes):
+    features = pd.Series({node: nodes.index(node) for node in sorted(nodes)}).to_frame()
+    graph = Graph.from_networkx(nx.path_graph(nodes), features=features)
+    assert graph.features.toarray().tolist() == [[0], [1], [2]]
+
+
+def test_labelable_may_be_a_view_or_an_iterator_of_nodes():
+    shape = nx.path_graph("abc")
+    for ends in shape.subgraph("ac").nodes, shape.neighbors("b"):
+        assert Problem.from_networkx(shape, 1, labelable=ends).labelable.tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("truth", "message"), [({0: 1, 1: 0}, "truth must .* got dict"), ([1, -1], r"truth\[1\].*-1")]
+)
+def test_a_bad_truth_of_a_recorded_crowd_is_named(truth, message):
+    with pytest.raises(ValueError, match=message):
+        Problem.from_answers([0, 1], [0, 0], [1, 0], truth=truth)
 
 
 def test_an_asymmetric_table_needs_a_direction():

@@ -151,8 +151,15 @@ def _error_chance(posterior: np.ndarray, logs: np.ndarray) -> float:
 
 @kernel(allocates=False)
 def solo_gains(tally: Tally, actions: np.ndarray, out: np.ndarray) -> None:
-    after, logs = tally.scratch[0], tally.scratch[2]
+    after, logs, blank_row = tally.scratch[0], tally.scratch[2], -1
     for row in range(len(actions)):
+        # Unlabelled items are all alike, and tails of many classes are dear.
+        if not len(tally.pairs) and tally.n_labels[actions[row]] == 0:
+            if blank_row >= 0:
+                for label in range(len(logs)):
+                    out[row, label] = out[blank_row, label]
+                continue
+            blank_row = row
         now = _error_chance(tally.posterior[item_of(tally, actions[row])], logs)
         for label in range(len(logs)):
             posterior_after(tally, actions[row], label, after)

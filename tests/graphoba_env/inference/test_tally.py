@@ -95,6 +95,13 @@ def test_without_edges_the_predictives_agree_and_solo_gains_come_true(n_classes,
         assert tails(beliefs.posterior).max(axis=1).sum() - before == pytest.approx(promised)
 
 
+def test_solo_gains_of_many_items_are_those_of_each():
+    beliefs = beliefs_of(5, 3, prior=(0.5, 1, 2))
+    beliefs.observe(0, 1)
+    beliefs.observe(3, 2)
+    assert np.array_equal(beliefs.solo_gains(), [beliefs.solo_gains([v])[0] for v in range(5)])
+
+
 def test_answered_since_lists_the_pairs_of_the_item_and_of_the_worker():
     beliefs = beliefs_of(3, n_workers=2)
     beliefs.observe(0, 1)

@@ -36,7 +36,7 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         **options: Any,
     ) -> None:
         self.envs: list[GraphOBAEnv] = []  # Gymnasium closes even an env that was refused
-        self.num_envs = checks.whole_number("num_envs", num_envs)
+        self.num_envs = num_envs = checks.whole_number("num_envs", num_envs)
         check_limit("copies", num_envs)
         modes = [mode.value for mode in AutoresetMode]
         mode = getattr(autoreset_mode, "value", autoreset_mode)
@@ -46,7 +46,9 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         graph = first.problem.graph
         size = graph.n_classes * (graph.n_edges + first.beliefs.n_actions)
         check_limit("copies × classes × (vertices + edges)", num_envs * size)
-        self.envs = [first, *(deepcopy(first) for _ in range(num_envs - 1))]
+        # The space's bounds are larger than an observation, so the copies share it.
+        shared = {id(first.observation_space): first.observation_space}
+        self.envs = [first, *(deepcopy(first, shared.copy()) for _ in range(num_envs - 1))]
         for env in self.envs:
             env.new_luck = first.new_luck
         self.render_mode, self.budget = first.render_mode, first.budget

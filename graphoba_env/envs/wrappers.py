@@ -1,8 +1,9 @@
 """Observations to learn from. Each wrapper takes a single env or a native vector env."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import gymnasium as gym
 import numpy as np
@@ -28,6 +29,12 @@ class _FeatureObserver:
         shape = (env.beliefs.graph.n_vertices, len(self.features.columns))
         bound = self.features.BOUND
         self.space: Any = spaces.Box(-bound, bound, shape, np.float32)
+
+    def moved_to(self, env: GraphOBAEnv) -> Self:
+        """One for a copy of the env. It shares the space, whose bounds outweigh the table."""
+        observer = copy(self)
+        observer.features = VertexFeatures(env.beliefs)
+        return observer
 
     def write(self, batch: Any, index: int) -> None:
         self.features.observation(batch[index])
@@ -96,9 +103,9 @@ class _VectorObservation(VectorWrapper):
                 f"{type(core).__name__} is not GraphOBA's native vector env: wrap each of its "
                 "copies instead, with gym.make_vec(..., wrappers=[...])"
             )
-        self._observers = [single_wrapper(copy).observer for copy in core.envs]
-        self.columns = self._observers[0].features.columns
-        self.single_observation_space = self._observers[0].space
+        first = single_wrapper(core.envs[0]).observer
+        self._observers = [first.moved_to(single) for single in core.envs]
+        self.columns, self.single_observation_space = first.features.columns, first.space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         if core.autoreset_mode == AutoresetMode.SAME_STEP:
             core.before_autoreset.append(self._keep_final)

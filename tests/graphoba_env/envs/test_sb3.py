@@ -10,10 +10,11 @@ sb3 = pytest.importorskip("stable_baselines3")
 ONE_GOOD_ACTION = oba.Problem.from_edges([], theta=np.ones(5), labelable=[0])
 
 
-def test_it_matches_sb3s_own_vec_env():
+@pytest.mark.parametrize("options", [{}, {"autoreset_mode": "SameStep"}])
+def test_it_matches_sb3s_own_vec_env(options):
     from stable_baselines3.common.env_util import make_vec_env
 
-    ours = oba.make_sb3_vec_env("GraphOBA-Random-v0", 3, seed=4, budget=4)
+    ours = oba.make_sb3_vec_env("GraphOBA-Random-v0", 3, seed=4, budget=4, **options)
     theirs = make_vec_env("GraphOBA-Random-v0", 3, seed=4, env_kwargs={"budget": 4})
     assert np.array_equal(ours.reset(), theirs.reset())
     for step in range(1, 10):

@@ -15,6 +15,7 @@ LIMITS = {
     "bytes in a GraphML, GML or Pajek file": 2**28,
     # Bounds the memory of the beliefs, which no single limit above does.
     "copies × classes × (vertices + edges)": 400_000_000,
+    "entries in coupling tables": 400_000_000,
 }
 
 

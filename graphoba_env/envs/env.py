@@ -95,6 +95,8 @@ class GraphOBAEnv(gym.Env):
         self._features = checks.one_of("features", features, (False, True))
         self._choose_workers = checks.one_of("workers", workers, (False, True))
         model = belief_model(inference)
+        if tolerance is not None and model.__init__ is Beliefs.__init__:
+            raise ValueError(f"tolerance is an option of bp; {model.__name__} has none")
         prior = {
             "alpha": checks.positive_number("alpha", alpha),
             "beta": checks.positive_number("beta", DEFAULT_PRIOR if beta is None else beta),

@@ -40,6 +40,7 @@ def checked_couplings(coupling: Any, n_edges: int, n_classes: int) -> np.ndarray
             f"coupling must be a number or a {n_classes}×{n_classes} table, or one of those for "
             f"each of the {n_edges} edges, got shape {values.shape}"
         )
+    check_limit("entries in coupling tables", n_edges * n_classes**2)
     totals = values.sum(axis=(-2, -1))
     checks.require("coupling", totals, totals > 0, "must be a table whose sum is above 0")
     return np.broadcast_to(values, (n_edges, *table))

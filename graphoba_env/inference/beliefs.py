@@ -60,6 +60,8 @@ class Beliefs(ABC):
         self.evidence = checks.one_of("evidence", evidence, EVIDENCE)
         self.tie_class = int(checks.one_of("tie_class", tie_class, range(graph.n_classes)))
         self.worker_prior = checks.beta_parameters("worker_prior", worker_prior)
+        if pairs is not None:
+            _check_above_chance(self.worker_prior, graph.n_classes)
         self.episode = 0
         self._first_supply = np.array([] if supply is None else supply, dtype=np.int32)
         self.tally = _new_tally(graph, prior, pairs, self._first_supply, evidence == "tail")
@@ -268,7 +270,19 @@ class Beliefs(ABC):
             raise ValueError(f"actions must be a list of indices, got {actions!r}")
         if array.dtype == np.int64 and kernels.all_below(array, self.n_actions):
             return array
+        if array.dtype == np.int8 and len(array) > 2 and np.array_equal(array, self.tally.mask):
+            raise ValueError("actions must be indices, got the mask: pass mask.nonzero()[0]")
         return checks.indices("actions", array, self.n_actions, "an action")
+
+
+def _check_above_chance(worker_prior: tuple[float, float], n_classes: int) -> None:
+    """At chance an answer would move no belief, and below it would count against its class."""
+    agrees, disagrees = worker_prior
+    if agrees * (n_classes - 1) <= disagrees:
+        raise ValueError(
+            f"worker_prior must have a mean above chance, 1/{n_classes}, got {worker_prior}: "
+            "nothing else says that workers tend to be right"
+        )
 
 
 def _writable(value: Any) -> Any:

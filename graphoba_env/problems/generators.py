@@ -15,7 +15,8 @@ WORKER_ERROR = 0.08
 
 
 def _size(n_vertices: int) -> int:
-    check_limit("vertices", checks.whole_number("n_vertices", n_vertices))
+    n_vertices = checks.whole_number("n_vertices", n_vertices)
+    check_limit("vertices", n_vertices)
     return n_vertices
 
 

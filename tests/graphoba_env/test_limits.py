@@ -14,6 +14,7 @@ for attempt in (
     lambda: oba.Problem.from_edges([(0, 10**10)], theta=0.5),
     lambda: oba.Graph.from_edges(np.broadcast_to([0, 1], (10**9, 2)), 2),
     lambda: oba.Graph.from_edges([], 10**7, n_classes=100),
+    lambda: oba.Graph.from_edges(np.tile([0, 1], (10**5, 1)), 2, np.eye(100), n_classes=100),
     lambda: gym.make("GraphOBA-Random-v0", n_vertices=10**9),
     lambda: gym.make("GraphOBA-Mixed-v0", n_vertices=10**9),
     lambda: gym.make("GraphOBA-v0", n_workers=10**10),
@@ -30,4 +31,4 @@ for attempt in (
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory in Linux's way")
 def test_sizes_are_refused_before_memory_is_taken():
     lines = subprocess.check_output([sys.executable, "-c", REFUSALS], text=True).splitlines()
-    assert ["over the limit" in line for line in lines] == [True] * 8
+    assert ["over the limit" in line for line in lines] == [True] * 9

@@ -185,6 +185,19 @@ def test_beliefs_can_be_copied_but_not_resized():
         beliefs.restart(oba.Graph.from_edges([(0, 1)]))
 
 
+def test_the_mask_is_not_taken_for_the_actions_0_and_1():
+    beliefs = started().unwrapped.beliefs
+    with pytest.raises(ValueError, match="got the mask"):
+        beliefs.gains(beliefs.action_mask)
+
+
+def test_a_size_may_be_a_narrow_numpy_integer():
+    assert (
+        gym.make("GraphOBA-Random-v0", n_vertices=np.uint8(200)).unwrapped.problem.graph.n_edges
+        == 400
+    )
+
+
 def test_two_threads_with_an_env_each():
     def play(into):
         env = started(budget=3000)
@@ -204,6 +217,8 @@ def test_two_threads_with_an_env_each():
     ("options", "message"),
     [
         ({"budget": 0}, "budget.*got 0"),
+        ({"n_workers": 2, "worker_prior": (1, 1)}, "worker_prior must have a mean above chance"),
+        ({"inference": "auto", "tolerance": 1e-3}, "tolerance is an option of bp"),
         ({"budget": 2.5}, "budget.*got 2.5"),
         ({"budget": 10**10}, "budget: 10,000,000,000 is over the limit"),
         ({"labels_per_vertex": 2}, "labels_per_vertex needs budget=None, but the budget is 50"),

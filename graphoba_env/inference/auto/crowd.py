@@ -11,25 +11,21 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from .answers import Answers
 from .link import row_sums, softmax
-from .workers import Pairs, confusions, symmetric, unlikeness
+from .workers import Pairs, confusions, slipping
 
 CLARITIES = np.array([0.15, 0.4, 0.65, 0.85, 1.0])
 CLARITY_PRIOR = np.array([0.05, 0.08, 0.14, 0.25, 0.48])
 CLARITY_PRIOR_ITEMS = 20.0
 CLEAR_ACCURACY = 0.99
 GUESS_PRIOR_ITEMS = 30
+# A guess falls on a label at most so many times as often as an answer does. With a fifth of the
+# answers guessed, most uses of any label are then meant.
+MOST_GUESSED = 1.7
 # Real workers are often misled together, which no model of independent answers can see. So the
 # log-odds from n of them are divided by n to this power.
 DISCOUNT = 0.25
-
-
-class Answers(NamedTuple):
-    """`counts` has a row for each of the sorted `vertices`, and a column a label or a pair."""
-
-    vertices: np.ndarray
-    counts: np.ndarray | sparse.csr_array
-    pairs: Pairs | None = None
 
 
 class Crowd(NamedTuple):
@@ -41,18 +37,34 @@ class Crowd(NamedTuple):
             whoever answers next.
         guesses: (K,) the chance of a label that owes nothing to the item.
         by_pair: (P, K) the chance of each pair's label, from its worker, for each class.
+        pairs: the workers and labels of those rows.
     """
 
     clarity_shares: np.ndarray
     confusion: np.ndarray
     guesses: np.ndarray
     by_pair: np.ndarray | None = None
+    pairs: Pairs | None = None
 
     @classmethod
-    def unseen(cls, n_classes: int, pairs: Pairs | None) -> Crowd:
-        confusion = symmetric(CLEAR_ACCURACY, n_classes)
+    def unseen(cls, n_classes: int) -> Crowd:
+        wrong = (1 - CLEAR_ACCURACY) / (n_classes - 1)
+        confusion = np.where(np.eye(n_classes, dtype=bool), CLEAR_ACCURACY, wrong)
+        return cls(CLARITY_PRIOR, confusion, np.full(n_classes, 1 / n_classes))
+
+    def sparing_rare_labels(self, answers: Answers) -> Crowd:
+        """This crowd, with no more mistakes on a label than its use allows.
+
+        Spread evenly, they could account for every use of a rare label, and leave its class empty.
+        """
+        in_use = answers.uses + 1
+        in_use /= in_use.sum()
+        guesses = np.minimum(self.guesses, MOST_GUESSED * in_use)
+        room = np.maximum(in_use - guesses, 1e-12)
+        guesses += (1 - guesses.sum()) * room / room.sum()
+        confusion, pairs = slipping(CLEAR_ACCURACY, guesses), answers.pairs
         by_pair = None if pairs is None else confusion.T[pairs.labels]
-        return cls(CLARITY_PRIOR, confusion, np.full(n_classes, 1 / n_classes), by_pair)
+        return Crowd(self.clarity_shares, confusion, guesses, by_pair, pairs)
 
     def likelihood(self, counts: np.ndarray | sparse.csr_array) -> np.ndarray:
         """(n, K, C) the chance of each item's class and clarity, from its answers alone."""
@@ -68,23 +80,39 @@ class Crowd(NamedTuple):
         return np.maximum(likelihood / likelihood.sum(), 1e-100)
 
     def refitted(self, answers: Answers, posterior: np.ndarray) -> Crowd:
-        """One step of EM, given the (n, K, C) `posterior` of each item's class and clarity."""
-        flat, n_classes = posterior.reshape(len(posterior), -1), len(self.guesses)
-        shares = flat.sum(axis=0).reshape(n_classes, -1).sum(axis=0)
-        shares += CLARITY_PRIOR_ITEMS * CLARITY_PRIOR
-        crowd = self._replace(clarity_shares=shares / shares.sum())
-        if answers.pairs is not None and self.by_pair is not None:
-            weights = answers.counts.T @ flat
-            weights /= self._column_chances()
-            meant = (weights.reshape(-1, len(CLARITIES)) @ CLARITIES).reshape(-1, n_classes)
-            confusion, by_pair = confusions(answers.pairs, meant * self.by_pair)
-            return crowd._replace(confusion=confusion, by_pair=by_pair)
-        # Unknown workers' guesses follow the labels in use, as far as items have several answers.
+        """One step of EM for unknown workers, given the (n, K, C) `posterior` of each item."""
+        # Their guesses follow the labels in use, as far as items have several answers.
         # Fitted freely they trade off against the class shares, and overrule noisy majorities.
-        n_answers = answers.counts.sum(axis=1)
-        in_use = (1 / n_answers) @ answers.counts / len(n_answers)
+        n_answers = answers.n_answers
+        in_use = answers.uses / len(n_answers)
         share = np.count_nonzero(n_answers > 1) / (len(n_answers) + GUESS_PRIOR_ITEMS)
-        return crowd._replace(guesses=share * in_use + (1 - share) / n_classes)
+        guesses = share * in_use + (1 - share) / len(self.guesses)
+        return self._replace(clarity_shares=_clarity_shares(posterior), guesses=guesses)
+
+    def refitted_with_guard(
+        self, answers: Answers, likelihood: np.ndarray, chances: np.ndarray
+    ) -> Crowd:
+        """One step of EM in which an item's only answer counts just as far as it can be checked.
+
+        `chances` are each item's from all else. Where they foresee no answer, or a worker is like
+        the rest, EM could only trade class shares for mistakes.
+        """
+        posterior, repeated = posterior_of(likelihood, chances), answers.n_answers > 1
+        checked = np.where(repeated, 1.0, answers.foreseen_by(chances))
+        if answers.pairs is None:
+            posterior *= checked[:, None, None]
+            return self.refitted(answers, posterior).sparing_rare_labels(answers)
+        shares = _clarity_shares(np.tensordot(checked[None], posterior, 1))
+        checked = np.maximum(checked, answers.oddness)
+        posterior *= checked[:, None, None]
+        weights = answers.counts.T @ posterior.reshape(len(posterior), -1)
+        weights /= self._column_chances()
+        seen = (weights.reshape(-1, len(CLARITIES)) @ CLARITIES).reshape(len(weights), -1)
+        seen *= self.by_pair
+        # A field can tell one worker from another, but not its own errors from those of all.
+        compared = (repeated @ answers.counts) / (checked @ answers.counts + 1e-30)
+        confusion, by_pair = confusions(answers.pairs, seen, compared, self.guesses)
+        return self._replace(clarity_shares=shares, confusion=confusion, by_pair=by_pair)
 
     def next_accuracy(self, clarity: np.ndarray) -> np.ndarray:
         """The chance that the next answer is right, given (..., C) chances of the clarity."""
@@ -96,13 +124,14 @@ class Crowd(NamedTuple):
         return CLARITIES * meant + (1 - CLARITIES) * self.guesses[:, None, None]
 
     def _column_chances(self) -> np.ndarray:
-        """(columns of the counts, K·C). Named workers guess evenly."""
+        """(columns of the counts, K·C)."""
         n_classes = len(self.guesses)
-        if self.by_pair is None:
+        if self.by_pair is None or self.pairs is None:
             return self._answer_chances().reshape(n_classes, -1)
         # As a matrix product, since broadcasting over rows this short is several times slower.
-        terms = np.stack([self.by_pair.ravel(), np.ones(self.by_pair.size)], axis=1)
-        chances = terms @ np.stack([CLARITIES, (1 - CLARITIES) / n_classes])
+        guessed = self.guesses[self.pairs.labels].repeat(n_classes)
+        terms = np.stack([self.by_pair.ravel(), guessed], axis=1)
+        chances = terms @ np.stack([CLARITIES, 1 - CLARITIES])
         return chances.reshape(len(self.by_pair), -1)
 
 
@@ -110,20 +139,6 @@ def discounted(likelihood: np.ndarray, posterior: np.ndarray, n_answers: np.ndar
     """A likelihood that gives the same classes less firmly where an item has many answers."""
     likelihood = likelihood * (posterior ** (n_answers[:, None] ** -DISCOUNT - 1))[:, :, None]
     return likelihood / row_sums(by_class(likelihood))[:, None, None]
-
-
-def checkable(answers: Answers, chances: np.ndarray) -> np.ndarray:
-    """(n,) how much each item should teach about the crowd, given `chances` from all else.
-
-    An item's only answer can be checked just as far as the field tells classes apart, or as
-    workers differ in their use of the labels. Beyond that, EM would explain the rarer classes away
-    as mistakes.
-    """
-    shares = chances.mean(axis=0)
-    explained = chances.var(axis=0).sum() / max(1 - shares @ shares, 1e-9)
-    if answers.pairs is not None:
-        explained = max(explained, unlikeness(answers.pairs, answers.counts.sum(axis=0)))
-    return np.where(answers.counts.sum(axis=1) > 1, 1.0, min(explained, 1.0))
 
 
 def by_class(joint: np.ndarray) -> np.ndarray:
@@ -135,3 +150,9 @@ def posterior_of(likelihood: np.ndarray, chances: np.ndarray) -> np.ndarray:
     """(n, K, C) an item's own `likelihood` joined with the (n, K) `chances` from all else."""
     joint = likelihood * chances[:, :, None]
     return joint / row_sums(by_class(joint))[:, None, None]
+
+
+def _clarity_shares(posterior: np.ndarray) -> np.ndarray:
+    totals = posterior.reshape(len(posterior), -1).sum(axis=0)
+    shares = totals.reshape(-1, len(CLARITIES)).sum(axis=0) + CLARITY_PRIOR_ITEMS * CLARITY_PRIOR
+    return shares / shares.sum()

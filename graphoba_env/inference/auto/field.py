@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from . import link
+from .answers import Answers
 from .basis import Basis, Prior
 from .block import Column
 from .covariance import Covariance
-from .crowd import Answers, by_class, discounted, posterior_of
+from .crowd import by_class, discounted, posterior_of
 from .fit import Fit
 from .systems import System
 from .workers import reliabilities
@@ -57,7 +58,7 @@ class Field:
 
     def __init__(self, basis: Basis, answers: Answers, fit: Fit, system: System) -> None:
         prior, labelled = Prior(basis, fit.trusted_variances), answers.vertices
-        self.fit, self.crowd = fit, fit.crowd._replace(by_pair=None)
+        self.fit, self.crowd = fit, fit.crowd._replace(by_pair=None, pairs=None)
         self.covariance = Covariance(prior, labelled, system)
         self.mean = prior.times(fit.pull, labelled).astype(float)
         shift = fit.pull + fit.precision[:, None] * self.mean[labelled]
@@ -66,7 +67,7 @@ class Field:
             chances = fit.chances(*sites.cavities(self.mean, self.covariance.diagonal))
             posterior = by_class(posterior_of(sites.likelihood, chances))
             self.reliabilities = reliabilities(answers.pairs, answers.counts.T @ posterior)
-            likelihood = discounted(sites.likelihood, posterior, answers.counts.sum(axis=1))
+            likelihood = discounted(sites.likelihood, posterior, answers.n_answers)
             sites = sites._replace(likelihood=likelihood)
         self.sites = sites
         self.marginals = _marginals(fit, self.mean, self.covariance.diagonal, self.sites)

@@ -13,8 +13,9 @@ import numpy as np
 from scipy.special import expit
 
 from . import link
+from .answers import Answers
 from .basis import Basis, Prior
-from .crowd import Answers, Crowd, by_class, checkable, posterior_of
+from .crowd import Crowd, by_class, posterior_of
 from .evidence import log_odds_of_patterns, next_variances
 from .systems import System, system_of
 
@@ -32,8 +33,8 @@ class Fit(NamedTuple):
         pull: (n, K) the posterior mean of the field is K[:, labelled]·pull.
         mean: (n, K) that mean.
         trust: the log odds that the patterns say anything about the classes.
-        guarded: against one class that far outnumbers each of the others. Unguarded, its lead is
-            made firmer, so other labels look like mistakes, which widens the lead again.
+        guarded: against blaming the workers for what no other answer and no pattern contradicts.
+            Unguarded, a rare class can be explained away as mistakes.
     """
 
     variances: np.ndarray
@@ -46,18 +47,25 @@ class Fit(NamedTuple):
 
     def chances(self, mean: np.ndarray, variance: np.ndarray) -> np.ndarray:
         """Of each class, given the field's mean and variance."""
-        return link.class_chances(mean, variance, self.guarded)
+        # Only patterns are firmer than they are fitted. Class shares alone are as counted.
+        share = self._trusted_share * (len(self.variances) > 1) if self.guarded else 1
+        return link.class_chances(mean, variance, self.guarded, share * link.FIRMNESS)
 
     @property
     def trusted_variances(self) -> np.ndarray:
         """Those in use: all but the base rate's shrink unless the answers speak for them."""
+        return np.append(self.variances[0], self._trusted_share * self.variances[1:])
+
+    @property
+    def _trusted_share(self) -> float:
         enough = min(len(self.precision) / 100, 2)  # real patterns should have shown by now
-        share = np.clip((expit(self.trust) / expit(enough)) ** 2, 1e-4, 1)
-        return np.append(self.variances[0], share * self.variances[1:])
+        return float(np.clip((expit(self.trust) / expit(enough)) ** 2, 1e-4, 1))
 
     @classmethod
     def cold(cls, basis: Basis, answers: Answers, n_classes: int, guarded: bool) -> Fit:
-        crowd = Crowd.unseen(n_classes, answers.pairs)
+        crowd = Crowd.unseen(n_classes)
+        if guarded:
+            crowd = crowd.sparing_rare_labels(answers)
         variance = basis.row_energy[answers.vertices] @ basis.prior_variance
         likelihood = by_class(crowd.likelihood(answers.counts))
         level = np.zeros_like(likelihood)
@@ -78,18 +86,19 @@ def improved(fit: Fit, basis: Basis, answers: Answers, rounds: int) -> tuple[Fit
             fit = fit._replace(trust=trust)
         variances = next_variances(fit.variances, system, sites)
         fit = fit._replace(variances=variances, precision=np.sqrt(sites.precision * fit.precision))
+        fitted_variance = system.cavity_variance
     system = system_of(Prior(basis, fit.trusted_variances), fit.precision)
     if not basis.n_rows:
         return fit, system
-    if fit.guarded and (fit.trusted_variances < fit.variances).any():
-        # The means are still on the old scale, where they would mislead the crowd.
-        fit = _swept(fit, system, answers, with_crowd=False)[0]
+    if fit.guarded:
+        # Keep the odds as they were. Without the patterns' variance, the same means would put a
+        # rare class so far behind that no answer pulls it back.
+        scale = np.sqrt((1 + system.cavity_variance) / (1 + fitted_variance))[:, None]
+        fit = fit._replace(mean=fit.mean * scale, pull=fit.pull / scale)
     return _swept(fit, system, answers)[0], system
 
 
-def _swept(
-    fit: Fit, system: System, answers: Answers, with_crowd: bool = True
-) -> tuple[Fit, link.Matched]:
+def _swept(fit: Fit, system: System, answers: Answers) -> tuple[Fit, link.Matched]:
     """Move the sites' means and the crowd. Also returns the sites that the cavities ask for."""
     variance, crowd = system.cavity_variance, fit.crowd
     site_variance = 1 / system.precision[:, None]
@@ -101,12 +110,11 @@ def _swept(
         cavity = mean - variance[:, None] * pull
         likelihood = crowd.likelihood(answers.counts)
         sites = link.matched(cavity, variance, by_class(likelihood))
-        if with_crowd:
-            chances = fit.chances(cavity, variance)
-            posterior = posterior_of(likelihood, chances)
-            if fit.guarded:
-                posterior *= checkable(answers, chances)[:, None, None]
-            crowd = crowd.refitted(answers, posterior)
+        if fit.guarded:
+            as_fitted = link.softmax(cavity, steepness[:, 0])  # firmer ones would blame the crowd
+            crowd = crowd.refitted_with_guard(answers, likelihood, as_fitted)
+        else:
+            crowd = crowd.refitted(answers, posterior_of(likelihood, fit.chances(cavity, variance)))
         change = system.solve((sites.pull - pull) * (variance[:, None] + site_variance))
         move = system.prior.times(change)
         if np.vdot(change, before) < 0:  # the last step went too far

@@ -35,7 +35,9 @@ def slope(variance: np.ndarray, n_classes: int) -> np.ndarray:
     return _unit_slope(n_classes) / np.sqrt(1 + variance)
 
 
-def class_chances(mean: np.ndarray, variance: np.ndarray, guarded: bool) -> np.ndarray:
+def class_chances(
+    mean: np.ndarray, variance: np.ndarray, guarded: bool, firmness: float = FIRMNESS
+) -> np.ndarray:
     """The chance of each class, before the vertex's own answers.
 
     If `guarded`, the best class grows firmer only by its lead over all the others together.
@@ -47,7 +49,7 @@ def class_chances(mean: np.ndarray, variance: np.ndarray, guarded: bool) -> np.n
     else:
         best, second = top_two(mean)
         lead = (best - second) * steepness
-    return softmax(mean, steepness * (1 + FIRMNESS * np.minimum(lead**2, 16)))
+    return softmax(mean, steepness * (1 + firmness * np.minimum(lead**2, 16)))
 
 
 def softmax(logits: np.ndarray, scale: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from ...limits import check_limit
 from .. import tally as tallies
 from ..beliefs import Beliefs
 from . import link
-from .crowd import Answers
+from .answers import Answers
 from .field import Field
 from .fit import Fit, improved
 from .patterns import basis_of
@@ -23,9 +24,9 @@ from .workers import Pairs
 # A refit is due once the labels have grown by this share, within these bounds.
 REFIT_GROWTH, SHORTEST_INTERVAL, LONGEST_INTERVAL = 0.2, 8, 400
 COLD_ROUNDS, WARM_ROUNDS = 10, 2
-# Fits are `guarded` past so many classes. Two need no guard, and the registered envs have up to
-# seven, whose dynamics belong to their version.
-UNGUARDED_IN_BATCH, UNGUARDED_IN_ENV = 2, 7
+# Step by step, fits are `guarded` only past so many classes: the registered envs have up to seven,
+# and their dynamics belong to their version.
+MOST_UNGUARDED = 7
 
 
 class AutoBeliefs(Beliefs):
@@ -46,7 +47,7 @@ class AutoBeliefs(Beliefs):
         self._basis = basis_of(self.graph)
 
     def _forget(self) -> None:
-        self._fit_afresh(self._answers(), UNGUARDED_IN_ENV)
+        self._fit_afresh(self._answers(), guarded=self.graph.n_classes > MOST_UNGUARDED)
 
     def _observe(self, action: int, label: int) -> float:
         before = _confidence(self.marginals)
@@ -123,8 +124,8 @@ class AutoBeliefs(Beliefs):
             check_limit("worker-label pairs × classes", size)
             places = np.searchsorted(answers.vertices, items), columns
             counts = sparse.csr_array((np.ones(len(items)), places))
-            answers = Answers(answers.vertices, counts, Pairs(*np.divmod(pairs, n_classes)))
-        self._fit_afresh(answers, UNGUARDED_IN_BATCH)
+            answers = replace(answers, by_pair=counts, pairs=Pairs(*np.divmod(pairs, n_classes)))
+        self._fit_afresh(answers, guarded=True)
         if workers is not None and not len(workers):
             self.field.reliabilities = np.zeros(0)
 
@@ -132,10 +133,8 @@ class AutoBeliefs(Beliefs):
         labelled = np.flatnonzero(self.n_labels)
         return Answers(labelled, self.counts[labelled].astype(float))
 
-    def _fit_afresh(self, answers: Answers, most_unguarded: int) -> None:
-        n_classes = self.graph.n_classes
-        guarded = n_classes > most_unguarded or answers.pairs is not None
-        start = Fit.cold(self._basis, answers, n_classes, guarded)
+    def _fit_afresh(self, answers: Answers, guarded: bool) -> None:
+        start = Fit.cold(self._basis, answers, self.graph.n_classes, guarded)
         self._refit(start, answers, COLD_ROUNDS if len(answers.vertices) else 0)
 
     def _refit(self, start: Fit, answers: Answers, rounds: int) -> None:

@@ -27,15 +27,18 @@ class Pairs(NamedTuple):
         return int(self.workers[-1]) + 1
 
 
-def confusions(pairs: Pairs, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def confusions(
+    pairs: Pairs, seen: np.ndarray, compared: np.ndarray, guesses: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The workers' mean (K, K) matrix, and each one's own at the pairs, as (P, class).
 
-    `seen` counts each pair's answers by class. A worker seen little is like the rest.
+    `seen` counts each pair's answers by class. A worker seen little is like the rest, whose
+    matrix is learnt from the share of each pair's answers that could be `compared` with others.
     """
     workers, labels = pairs
     n_classes, given = seen.shape[1], (np.arange(len(labels)), labels)
-    usual = CROWD_PRIOR_ANSWERS / n_classes * symmetric(USUAL_ACCURACY, n_classes)
-    crowd = normalised(_sums(labels, seen, n_classes).T + usual)
+    usual = CROWD_PRIOR_ANSWERS / n_classes * slipping(USUAL_ACCURACY, guesses)
+    crowd = normalised(_sums(labels, seen * compared[:, None], n_classes).T + usual)
     crowd_accuracy = crowd.trace() / n_classes
     totals = _sums(workers, seen, pairs.n_workers)
     accuracy = _leaning(np.bincount(workers, seen[given]), row_sums(totals), crowd_accuracy)
@@ -61,18 +64,20 @@ def reliabilities(pairs: Pairs, seen: np.ndarray) -> np.ndarray:
     return _leaning(right, total, right.sum() / total.sum())
 
 
-def unlikeness(pairs: Pairs, counts: np.ndarray) -> float:
-    """How much of the differences between workers' use of the labels is beyond chance: 0 to 1."""
+def oddness(pairs: Pairs, counts: np.ndarray) -> np.ndarray:
+    """(W,) how far, beyond chance, each worker's use of the labels is from the crowd's: 0 to 1."""
     by_worker, by_label = (np.bincount(side, counts) for side in pairs)
     shares = counts**2 / (by_worker[pairs.workers] * by_label[pairs.labels])
-    chi_squared = counts.sum() * (shares.sum() - 1)
-    freedom = (np.count_nonzero(by_worker) - 1) * (np.count_nonzero(by_label) - 1)
+    chi_squared = counts.sum() * np.bincount(pairs.workers, shares) - by_worker
+    freedom = np.count_nonzero(by_label) - 1
     by_chance = freedom + 3 * np.sqrt(2 * freedom)
-    return float(1 - by_chance / chi_squared) if chi_squared > by_chance > 0 else 0.0
+    return np.clip((chi_squared - by_chance) / np.maximum(by_worker, 1), 0, 1)
 
 
-def symmetric(accuracy: float, n_classes: int) -> np.ndarray:
-    return np.where(np.eye(n_classes, dtype=bool), accuracy, (1 - accuracy) / (n_classes - 1))
+def slipping(accuracy: float, guesses: np.ndarray) -> np.ndarray:
+    """The (K, K) matrix of a worker of this mean accuracy, whose mistakes fall like guesses."""
+    slips = (1 - accuracy) / (1 - 1 / len(guesses))
+    return (1 - slips) * np.eye(len(guesses)) + slips * guesses
 
 
 def _leaning(right: np.ndarray, total: np.ndarray, usual: float) -> np.ndarray:

@@ -174,3 +174,30 @@ def test_a_worker_who_always_gives_one_label_is_found_from_single_answers():
     labels = np.where(items % 5 == 0, 1, answers(truth, items))
     found = fit_auto(Graph.from_edges([], 1000), items, labels, items % 5).reliabilities
     assert found[0] < 0.6 < 0.8 < found[1:].min()
+
+
+@pytest.mark.parametrize(("n_classes", "n_workers"), [(2, 0), (4, 0), (4, 5)])
+def test_rare_classes_survive_careful_workers(n_classes, n_workers):
+    """Each rare label is used less often than evenly spread mistakes would use it."""
+    truth, items = one_common_class(500, n_classes, 1 - 0.04 * n_classes), np.arange(500)
+    graph = Graph.from_networkx(nx.star_graph(499), n_classes=n_classes)
+    beliefs = fit_auto(graph, items, truth, items % n_workers if n_workers else None)
+    assert accuracy(beliefs, truth) == 1
+
+
+@pytest.mark.parametrize(("n_workers", "n_spammers"), [(1, 0), (20, 0), (20, 3)])
+def test_named_workers_are_not_blamed_for_meaningless_edges(n_workers, n_spammers):
+    truth, items = one_common_class(400, 12, 0.35), np.arange(400)
+    graph = Graph.from_networkx(nx.gnm_random_graph(400, 1200, seed=0), n_classes=12)
+    workers = items % n_workers
+    labels = np.where(workers < n_spammers, 1 + workers, answers(truth, items))
+    beliefs = fit_auto(graph, items, labels, workers)
+    assert accuracy(beliefs, truth) > np.mean(labels == truth) - 0.01
+    assert overconfidence(beliefs, truth) < 0.06
+
+
+def test_real_edges_tell_careful_workers_from_careless_ones_by_single_answers():
+    (graph, truth), skill = planted(affinity=8), np.array([0.98, 0.98, 0.5, 0.5])
+    items = np.arange(len(truth))
+    beliefs = fit_auto(graph, items, answers(truth, items, skill[items % 4]), items % 4)
+    assert np.allclose(beliefs.reliabilities, skill, atol=0.15)

@@ -29,6 +29,8 @@ MAX_LOCAL_SWEEPS = 40
 # A guess passes so many messages, and so many more for each neighbour: about two hops.
 GUESS_WORK, GUESS_WORK_A_NEIGHBOUR = 100, 12
 SMALL_COMPONENT = 100  # arcs
+# Within this factor of a trial's precision, an estimate saves little and errs more.
+FINEST_ESTIMATE = 8
 # NumPy scalars: Numba compiles a function anew for each Python constant that it is passed.
 AS_TRIAL, FOR_GOOD = np.True_, np.False_
 
@@ -190,7 +192,7 @@ def try_label(
         if guess:
             degree = state.network.starts[v + 1] - state.network.starts[v]
             max_work = GUESS_WORK + GUESS_WORK_A_NEIGHBOUR * degree
-        mode = ESTIMATE if precision > finest else TRIAL
+        mode = ESTIMATE if precision > FINEST_ESTIMATE * finest else TRIAL
         error = _spread_until(
             state, finest if guess or mode == TRIAL else precision, max_work, mode
         )

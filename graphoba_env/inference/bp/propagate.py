@@ -31,13 +31,14 @@ def is_large(state: State) -> bool:
 def owed(state: State, v: int, mode: int) -> float:
     """In a trial, the most that Σ h could still change if `v` sent what the mode cares for."""
     vertex = state.vertices[v]
-    if mode == ESTIMATE:
-        new = vertex.unsent - (0.0 if vertex.sent else state.extras[v].kept_unsent)
-        return 0.5 * new * state.network.sites[v].onward
     lead = margin(state, v)
     allowed = RELATIVE_SLACK * lead
     if is_large(state):
         allowed = max(LARGE_RELATIVE_SLACK * lead, min(lead, state.extras[v].leeway))
+    if mode == ESTIMATE:
+        new = vertex.unsent - (0.0 if vertex.sent else state.extras[v].kept_unsent)
+        real_step_sends = vertex.unsent > min(allowed, vertex.slack)
+        return real_step_sends * 0.5 * new * state.network.sites[v].onward
     # A leaf, whose slack is infinite, has nobody to pass a change on to.
     matters = (vertex.unsent > allowed) & (vertex.slack < math.inf)
     return matters * (1.0 if mode == REAL else 0.5 * vertex.unsent * state.network.sites[v].onward)

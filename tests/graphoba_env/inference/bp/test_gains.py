@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from reference import random_edges, total_confidence
+from sklearn.neighbors import kneighbors_graph
 
 from graphoba_env import Graph
 from graphoba_env.inference.bp import BPBeliefs
@@ -75,7 +76,7 @@ def test_the_watch_bounds_how_far_gains_move(coupling, k):
         watch.update()
 
 
-@pytest.mark.parametrize("precision", [1e-3, 1e-2, 0.1])
+@pytest.mark.parametrize("precision", [3e-3, 1e-2, 0.1])
 def test_an_estimate_is_within_its_bound(precision):
     rng = np.random.default_rng(0)
     beliefs = BPBeliefs(Graph.from_networkx(nx.barabasi_albert_graph(600, 4, 0)))
@@ -85,6 +86,18 @@ def test_an_estimate_is_within_its_bound(precision):
         assert (np.abs(estimates - beliefs.gains(np.arange(100))).max(axis=1) < errors + 8e-4).all()
         for vertex in rng.integers(600, size=15):
             beliefs.observe(vertex, vertex % 2)
+
+
+def test_a_fine_estimate_leaves_out_what_the_real_step_does():
+    rng = np.random.default_rng(0)
+    near = kneighbors_graph(rng.normal(size=(3000, 12)), 10)
+    beliefs = BPBeliefs(Graph.from_edges(np.transpose(near.nonzero())))
+    for vertex in rng.integers(3000, size=100):
+        beliefs.observe(vertex, 1)
+    rewards = [copy.deepcopy(beliefs).observe(vertex, 0) for vertex in range(20)]
+    for precision in 4e-4, 3e-3:
+        estimates = beliefs.estimate_gains(np.arange(20), precision)[0]
+        assert estimates[:, 0] == pytest.approx(rewards, abs=precision + 8e-4)
 
 
 def test_a_precision_that_is_no_number_means_exact():

@@ -57,7 +57,7 @@ class ScoreTable:
             weighed += len(batch)
             cost, size = (watch.work - first_work) / weighed, min(3 * weighed, len(actions))
             if cost * (weighed + size) > WORK:
-                self._screen(rng.permutation(actions), max(FEW, int(WORK / cost) - weighed))
+                self._screen(rng.permutation(actions), first_work + WORK)
                 break
         return self._trusted
 
@@ -70,12 +70,15 @@ class ScoreTable:
         self._trusted[actions], self._watch.doubt[actions] = trusted, errors
         return trusted.max(initial=0)
 
-    def _screen(self, actions: np.ndarray, size: int) -> None:
-        """Guess at all these actions, and weigh exactly the `size` that look best."""
-        if len(actions) > size:
-            self._weigh(actions, np.inf)
-            actions = actions[self._watch.doubt[actions] > TRUSTED]
-        self._weigh(highest(actions, self._scores[actions], size), 0)
+    def _screen(self, actions: np.ndarray, last_work: int) -> None:
+        """Guess at all these actions, and weigh exactly those that look best while work remains."""
+        self._weigh(actions, np.inf)
+        actions = actions[self._watch.doubt[actions] > TRUSTED]
+        actions, done = actions[np.argsort(-self._scores[actions], kind="stable")], 0
+        while done < len(actions) and (done < FEW or self._watch.work < last_work):
+            batch = actions[done : done + max(FEW, done // 4)]
+            self._weigh(batch, 0)
+            done += len(batch)
 
 
 def highest(actions: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:

@@ -7,6 +7,7 @@ import pytest
 from reference import own_terms, plain_bp, total_confidence
 
 import graphoba_env as oba
+from graphoba_agents import score_table
 
 
 def problem_on(shape, coupling):
@@ -113,6 +114,19 @@ def test_kept_gains_do_not_outlive_their_episode_or_their_env():
             assert scores[action] >= scores.max() - 1e-3
             other.step(action)
             other.step(seed)  # not the agent's choice
+
+
+def test_a_screen_keeps_near_its_limit_of_work(monkeypatch):
+    monkeypatch.setattr(score_table, "WORK", 1_000_000)
+    env = gym.make("GraphOBA-v0", problem=problem_on(nx.barabasi_albert_graph(2000, 2, 0), 0.53))
+    env.reset(seed=0)
+    beliefs, agent = env.unwrapped.beliefs, oba.make_agent("exp", seed=0)
+    watch, work = beliefs.watch_gains(), []
+    for _ in range(8):
+        before = watch.work
+        env.step(agent.act(beliefs))
+        work.append(watch.work - before)
+    assert 1_000_000 < max(work[4:]) < 2_500_000
 
 
 def test_a_screen_finds_the_components_that_one_label_decides(real_data):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 MAX_ITEM_STATES = 30_000_000
-MAX_GRAPH_STATES = 200_000
+MAX_GRAPH_STATES, MAX_GRAPH_TRIALS = 200_000, 20_000_000
 
 # Counting stops here, far past what fits, so that refusing stays quick.
 _COUNTED_LABELS, _COUNTED_ITEMS = 500, 50
@@ -34,7 +34,8 @@ def check_graph(n_items: int, n_labels: int, n_classes: int) -> None:
     """For any problem. A state is a multiset of fewer than `n_labels` (item, label) pairs."""
     cells = n_items * n_classes
     log_size = math.lgamma(cells + n_labels) - math.lgamma(cells + 1) - math.lgamma(n_labels)
-    _check(log_size / math.log(10), MAX_GRAPH_STATES, n_labels, True)
+    limit = min(MAX_GRAPH_STATES, max(1, MAX_GRAPH_TRIALS // cells))  # each state tries every cell
+    _check(log_size / math.log(10), limit, n_labels, True)
 
 
 def _count_vectors(n_labels: int, n_classes: int, symmetric: bool) -> np.ndarray:

@@ -150,6 +150,7 @@ def test_symmetric_states_are_stored_once():
     [
         ("GraphOBA-Coins-v0", {}, r"500 labels here takes \d\.\de\d+ states, over the limit"),
         ("GraphOBA-Coins-v0", {"budget": 10**9}, "more than"),
+        ("GraphOBA-Random-v0", {"n_vertices": 5000, "budget": 2}, "10,001 states.* limit of 2,000"),
         ("GraphOBA-v0", {}, r"50 labels here takes \d\.\de\d+ states"),
         ("GraphOBA-Workers-v0", {}, "workers=False"),
     ],

@@ -42,10 +42,9 @@ class Answers:
 
     @cached_property
     def oddness(self) -> np.ndarray:
-        """(n,) the mean `oddness` of the workers who answered each item."""
+        """(P,) the `oddness` of each pair's worker."""
         assert self.pairs is not None
-        by_worker = oddness(self.pairs, self.counts.sum(axis=0))
-        return self.counts @ by_worker[self.pairs.workers] / self.n_answers
+        return oddness(self.pairs, self.counts.sum(axis=0))[self.pairs.workers]
 
     def foreseen_by(self, chances: np.ndarray) -> float:
         """How surely (n, K) `chances` say more about the answers than their mean does: 0 to 1."""

@@ -103,15 +103,19 @@ class Crowd(NamedTuple):
             posterior *= checked[:, None, None]
             return self.refitted(answers, posterior).sparing_rare_labels(answers)
         shares = _clarity_shares(np.tensordot(checked[None], posterior, 1))
-        checked = np.maximum(checked, answers.oddness)
+        checked = np.maximum(checked, answers.counts @ answers.oddness / answers.n_answers)
         posterior *= checked[:, None, None]
         weights = answers.counts.T @ posterior.reshape(len(posterior), -1)
         weights /= self._column_chances()
         seen = (weights.reshape(-1, len(CLARITIES)) @ CLARITIES).reshape(len(weights), -1)
         seen *= self.by_pair
-        # A field can tell one worker from another, but not its own errors from those of all.
+        # Matrices fitted to single answers would take in the field's errors. Nor may a few
+        # repeated items decide the class shares of all the rest.
         compared = (repeated @ answers.counts) / (checked @ answers.counts + 1e-30)
-        confusion, by_pair = confusions(answers.pairs, seen, compared, self.guesses)
+        compared *= repeated.mean()
+        confusion, by_pair = confusions(
+            answers.pairs, seen, compared, answers.oddness, self.guesses
+        )
         return self._replace(clarity_shares=shares, confusion=confusion, by_pair=by_pair)
 
     def next_accuracy(self, clarity: np.ndarray) -> np.ndarray:

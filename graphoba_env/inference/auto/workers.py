@@ -28,23 +28,25 @@ class Pairs(NamedTuple):
 
 
 def confusions(
-    pairs: Pairs, seen: np.ndarray, compared: np.ndarray, guesses: np.ndarray
+    pairs: Pairs, seen: np.ndarray, compared: np.ndarray, odd: np.ndarray, guesses: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The workers' mean (K, K) matrix, and each one's own at the pairs, as (P, class).
 
-    `seen` counts each pair's answers by class. A worker seen little is like the rest, whose
-    matrix is learnt from the share of each pair's answers that could be `compared` with others.
+    `seen` counts each pair's answers by class. A worker seen little is like the rest. All of it
+    tells how accurate a worker is; only the (P,) share `compared` with other answers tells how
+    accurate the crowd is, and which classes a worker confuses, unless that worker is `odd`.
     """
     workers, labels = pairs
     n_classes, given = seen.shape[1], (np.arange(len(labels)), labels)
     usual = CROWD_PRIOR_ANSWERS / n_classes * slipping(USUAL_ACCURACY, guesses)
+    right, total = np.bincount(workers, seen[given]), np.bincount(workers, row_sums(seen))
     crowd = normalised(_sums(labels, seen * compared[:, None], n_classes).T + usual)
     crowd_accuracy = crowd.trace() / n_classes
-    totals = _sums(workers, seen, pairs.n_workers)
-    accuracy = _leaning(np.bincount(workers, seen[given]), row_sums(totals), crowd_accuracy)
+    accuracy = _leaning(right, total, crowd_accuracy)
     # The prior of a row is the crowd's, with the odds of a right answer moved to the worker's.
     odds = (accuracy / (1 - accuracy) * (1 - crowd_accuracy) / crowd_accuracy)[:, None]
-    totals += ROW_PRIOR_ANSWERS
+    seen = seen * np.maximum(compared, odd)[:, None]
+    totals = _sums(workers, seen, pairs.n_workers) + ROW_PRIOR_ANSWERS
     weights = ROW_PRIOR_ANSWERS / (1 + (odds - 1) * crowd.diagonal()) / totals
     from_seen, from_prior = seen / totals[workers], weights[workers] * crowd.T[labels]
     from_prior[given] *= odds[workers, 0]

@@ -201,3 +201,22 @@ def test_real_edges_tell_careful_workers_from_careless_ones_by_single_answers():
     items = np.arange(len(truth))
     beliefs = fit_auto(graph, items, answers(truth, items, skill[items % 4]), items % 4)
     assert np.allclose(beliefs.reliabilities, skill, atol=0.15)
+
+
+def test_naming_alike_workers_changes_little_among_many_classes():
+    shares = 1 / np.arange(1, 21) ** 1.3
+    graph, truth = planted(affinity=4, shares=shares / shares.sum())
+    items = np.arange(len(truth))
+    labels = answers(truth, items)
+    named, unnamed = (fit_auto(graph, items, labels, workers) for workers in (items % 15, None))
+    assert accuracy(named, truth) > accuracy(unnamed, truth) - 0.02
+
+
+def test_a_few_second_answers_beside_spammers_do_not_empty_a_class():
+    truth, items = one_common_class(400, 12, 0.35), np.arange(425) % 400
+    workers = np.random.default_rng(0).integers(20, size=425)
+    labels = np.where(
+        workers < 2, 4 + workers, answers(truth, items, np.where(workers < 6, 0.1, 0.95))
+    )
+    beliefs = fit_auto(Graph.from_edges([], 400, n_classes=12), items, labels, workers)
+    assert accuracy(beliefs, truth) > np.mean(labels[:400] == truth) - 0.02

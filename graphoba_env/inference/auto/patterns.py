@@ -1,13 +1,11 @@
 """The families of patterns that a graph offers. The labels decide how much each one counts."""
 
-from weakref import WeakKeyDictionary
-
 import numpy as np
 from scipy import sparse
 from scipy.linalg import blas
 from scipy.sparse.csgraph import connected_components
 
-from ...graph import Graph
+from ...graph import Graph, once_a_graph
 from . import products
 from .basis import Basis, Family
 from .features import feature_families
@@ -17,14 +15,11 @@ from .spectrum import leading_eigenvectors, unit_rows
 # Past this many vertices and edges, fewer and rougher wide patterns bound time and memory.
 LARGE = 1_000_000
 
-_bases: WeakKeyDictionary[Graph, Basis] = WeakKeyDictionary()
 
-
+@once_a_graph
 def basis_of(graph: Graph) -> Basis:
     """Depends on the edges and features alone, never on the couplings."""
-    if graph not in _bases:
-        _bases[graph] = Basis.of(_families(graph))
-    return _bases[graph]
+    return Basis.of(_families(graph))
 
 
 def _families(graph: Graph) -> list[Family]:

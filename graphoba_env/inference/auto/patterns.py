@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from ...graph import Graph, once_a_graph
 from . import products
 from .basis import Basis, Family
+from .blas_threads import one_blas_thread
 from .features import feature_families
 from .patches import patch_families
 from .spectrum import leading_eigenvectors, unit_rows
@@ -110,7 +111,8 @@ def _modes(
     def operator(vectors: np.ndarray) -> np.ndarray:
         result = products.times(normalised, vectors)
         overlap = result.T @ constants
-        return blas.sgemm(-1, overlap, constants.T, 1, result.T, overwrite_c=True).T
+        with one_blas_thread():
+            return blas.sgemm(-1, overlap, constants.T, 1, result.T, overwrite_c=True).T
 
     values, vectors = leading_eigenvectors(operator, len(mass), rank, rounds)
     return values[values > 1e-3], scale[:, None] * vectors[:, values > 1e-3]

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from .basis import ALL, Prior, random_signs
+from .blas_threads import one_blas_thread
 from .preconditioner import Preconditioner
 
 MOST_EXACT = 3000
@@ -31,10 +32,11 @@ class ExactSystem:
         factor = prior.times(np.diag(scale)) * scale[:, None]
         factor[np.diag_indices_from(factor)] += 1
         if len(factor):
-            factor, failed = lapack.spotrf(factor.T, overwrite_a=True)
-            if failed:
-                raise np.linalg.LinAlgError("the field's covariance is not positive definite")
-            factor, _ = lapack.strtri(factor, overwrite_c=True)
+            with one_blas_thread():
+                factor, failed = lapack.spotrf(factor.T, overwrite_a=True)
+                if failed:
+                    raise np.linalg.LinAlgError("the field's covariance is not positive definite")
+                factor, _ = lapack.strtri(factor, overwrite_c=True)
         self.root = np.ascontiguousarray(factor * scale[:, None])
         variance = 1 / np.einsum("ij,ij->i", self.root, self.root) - 1 / precision
         self.cavity_variance = np.clip(variance, 0, prior.diagonal)
@@ -43,8 +45,9 @@ class ExactSystem:
         """W·values."""
         values, lower = values.astype(np.float32), self.root.T
         if values.shape[1] == 1 and len(values):  # bound by memory, so read only the triangle
-            half = blas.strmv(lower, values[:, 0], lower=True)
-            return blas.strmv(lower, half, lower=True, trans=True)[:, None]
+            with one_blas_thread():
+                half = blas.strmv(lower, values[:, 0], lower=True)
+                return blas.strmv(lower, half, lower=True, trans=True)[:, None]
         return self.root @ (lower @ values)
 
 

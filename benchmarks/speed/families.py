@@ -10,7 +10,6 @@ import graphoba_env as oba
 from .peers import NumpyBP, needs_fresh_solves
 from .timing import (
     agent_time,
-    best_of,
     in_own_process,
     peak_megabytes,
     peer_time,
@@ -122,25 +121,27 @@ def rows():
                 yield in_own_process(measure, family, n, coupling)
 
 
-def measure_growth(n):
+def measure_build(n):
     load_kernels()
-    env, building = build(uniformly_random, n, WEAK, budget=10_000)
-    episode = 10_000 * agent_time(env, "exp")
-    n_edges, memory = env.unwrapped.problem.graph.n_edges, peak_megabytes()
-    del env
-    again = best_of(3, lambda: build(uniformly_random, n, WEAK, budget=10_000)[1])
-    return n_edges, building, again, episode, memory
+    return build(uniformly_random, n, WEAK, budget=10_000)[1]
+
+
+def measure_episode(n):
+    load_kernels()
+    env, _ = build(uniformly_random, n, WEAK, budget=10_000)
+    return env.unwrapped.problem.graph.n_edges, 10_000 * agent_time(env, "exp"), peak_megabytes()
 
 
 def growth_rows():
-    yield "Vertices", "Edges", "First build", "Later builds", "`exp`, 10,000 labels", "Peak MB"
-    measured = {n: in_own_process(measure_growth, n) for n in (100_000, 1_000_000)}
-    for n, (edges, *times, memory) in measured.items():
+    yield "Vertices", "Edges", "Build, best", "Build, worst", "`exp`, 10,000 labels", "Peak MB"
+    measured = []
+    for n in (100_000, 1_000_000):
+        builds = [in_own_process(measure_build, n) for _ in range(5)]
+        edges, episode, memory = in_own_process(measure_episode, n)
+        times = min(builds), max(builds), episode
+        measured.append((edges, *times, memory))
         yield f"{n:,}", f"{edges:,}", *map(show, times), f"{memory:,.0f}"
-    yield (
-        "Growth",
-        *(f"{large / small:.1f}×" for small, large in zip(*measured.values(), strict=True)),
-    )
+    yield "Growth", *(f"{large / small:.1f}×" for small, large in zip(*measured, strict=True))
 
 
 def soak_rows():

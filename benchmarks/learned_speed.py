@@ -13,7 +13,6 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-import graphoba_env as oba
 from graphoba_agents.learned import Learned
 
 # Vertices and labels.
@@ -39,21 +38,11 @@ def decisions(n_vertices: int, budget: int) -> str:
     return f"| {n_vertices:,} | {env.budget} | {mean:.2f} | {peer:.2f} | {peer / mean:.1f} |"
 
 
-def steps_a_second(envs: gym.vector.VectorEnv, n_steps: int = 200) -> float:
-    envs.reset(seed=0)
-    actions = np.random.default_rng(0).integers(200, size=(n_steps, envs.num_envs))
-    envs.step(actions[0])
-    return 1e3 * actions.size / sum(timed(envs.step, row)[1] for row in actions)
-
-
 def main() -> None:
     decisions(20, 4)  # loads the kernels
     print("| Vertices | Labels | ms a decision | ms afresh | Ratio |\n|" + " --- |" * 5)
     for case in CASES:
         print(decisions(*case), flush=True)
-    plain = steps_a_second(gym.make_vec("GraphOBA-Random-v0", 64))
-    wrapped = steps_a_second(oba.FeatureObservation(gym.make_vec("GraphOBA-Random-v0", 64)))
-    print(f"\n64 copies: {wrapped:,.0f} steps a CPU second with features, {plain:,.0f} without")
 
 
 if __name__ == "__main__":

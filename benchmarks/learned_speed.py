@@ -1,9 +1,8 @@
-"""CPU time of a decision of `learned`, and of a step with `FeatureObservation`.
+"""CPU time of a decision of `learned`.
 
     python benchmarks/learned_speed.py
 
-The peers are the same agent made anew at each step, which computes and scores every row, and the
-vector env without the wrapper.
+The peer is the same agent made anew at each step, which computes and scores every row.
 """
 
 from collections.abc import Callable

@@ -76,13 +76,15 @@ def test_the_watch_bounds_how_far_gains_move(coupling, k):
         watch.update()
 
 
-@pytest.mark.parametrize("precision", [3e-3, 1e-2, 0.1])
-def test_an_estimate_is_within_its_bound(precision):
+@pytest.mark.parametrize(
+    ("precision", "is_exact"), [(1e-3, True), (3e-3, False), (1e-2, False), (0.1, False)]
+)
+def test_an_estimate_is_within_its_bound(precision, is_exact):
     rng = np.random.default_rng(0)
     beliefs = BPBeliefs(Graph.from_networkx(nx.barabasi_albert_graph(600, 4, 0)))
     for _ in range(4):
         estimates, errors = beliefs.estimate_gains(np.arange(100), precision)
-        assert 0 < errors.max() <= precision
+        assert errors.max() == 0 if is_exact else 0 < errors.max() <= precision
         assert (np.abs(estimates - beliefs.gains(np.arange(100))).max(axis=1) < errors + 8e-4).all()
         for vertex in rng.integers(600, size=15):
             beliefs.observe(vertex, vertex % 2)

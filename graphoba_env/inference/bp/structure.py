@@ -94,7 +94,7 @@ def measure_reach(network: Network, paths: np.ndarray, flows: np.ndarray) -> Non
             # The series diverges, but a change can do no more than move the whole component.
             for v in members:
                 network.sites[v].reach = min(network.sites[v].reach, len(members))
-    _look_around(network, flows.reshape(-1)[: len(flows)])
+    _look_around(network, flows.reshape(-1)[: len(flows)])  # reused as scratch
 
 
 @inner
@@ -107,7 +107,7 @@ def _lengthen(
         for index in range(np.uint64(network.starts[v]), np.uint64(network.starts[v + 1])):
             prefetch_row(flows, max(v, _later_target(network, index)))
             arc = network.arcs[index]
-            if arc.target > v:
+            if arc.target > v:  # each edge once, and in the same order every time
                 ahead = 1.0 if from_none else max(flows[arc.target, 0] - paths[edge, 1], 0.0)
                 behind = 1.0 if from_none else max(flows[v, 0] - paths[edge, 0], 0.0)
                 paths[edge, 0] = abs(arc.strength) * ahead

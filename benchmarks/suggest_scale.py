@@ -19,7 +19,7 @@ READERS = {
     "pandas: read_csv, factorize": "import sys, pandas as pd\n"
     "pd.factorize(pd.read_csv(sys.argv[1], dtype=object).to_numpy().ravel())",
     "graphoba: read the graph": "import sys\n"
-    "from graphoba_env.problems.readers import read_inputs\nread_inputs(sys.argv[1])",
+    "from graphoba_env.io.readers import read_inputs\nread_inputs(sys.argv[1])",
 }
 
 

@@ -1,5 +1,5 @@
+from .compiled.jit import kernel as kernel
 from .envs.env import GraphOBAEnv as GraphOBAEnv
-from .envs.sb3 import make_sb3_vec_env as make_sb3_vec_env
 from .envs.vector import GraphOBAVectorEnv as GraphOBAVectorEnv
 from .envs.wrappers import FeatureObservation as FeatureObservation
 from .envs.wrappers import GraphObservation as GraphObservation
@@ -13,16 +13,16 @@ from .evaluation import benchmark as benchmark
 from .evaluation import evaluate as evaluate
 from .evaluation import make_agent as make_agent
 from .evaluation import parse_options as parse_options
-from .files import new_file as new_file
-from .files import refuse_existing as refuse_existing
 from .graph import Graph as Graph
 from .inference import Beliefs as Beliefs
 from .inference.auto import AutoBeliefs as AutoBeliefs
 from .inference.auto import Plan as Plan
 from .inference.dirichlet import tails as tails
-from .inference.features import VertexFeatures as VertexFeatures
-from .jit import kernel as kernel
+from .io.files import new_file as new_file
+from .io.files import refuse_existing as refuse_existing
 from .labelling import infer as infer
 from .labelling import suggest as suggest
+from .observations import VertexFeatures as VertexFeatures
 from .policy import Agent as Agent
 from .problems import Problem as Problem
+from .sb3.make import make_sb3_vec_env as make_sb3_vec_env

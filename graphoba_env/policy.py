@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from .compiled.jit import direct, kernel
 from .inference import Beliefs
 from .inference.tally import Tally, item_of
-from .jit import direct, kernel
 
 
 class Agent(ABC):

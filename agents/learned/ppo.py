@@ -28,10 +28,10 @@ DEFAULTS = {
     "n_epochs": 1,
     "batch_size": 160,
 }
-MOST_COPIES, FEWEST_COPIES, MOST_STEPS = 64, 8, 50
+MAX_COPIES, MIN_COPIES, MAX_STEPS = 64, 8, 50
 # Rows of features that a rollout and a minibatch may hold: about 270 MB and 14 MB.
 ROLLOUT_ROWS, BATCH_ROWS = 2_000_000, 100_000
-MOST_VERTICES = 100_000
+MAX_VERTICES = 100_000
 
 
 def checked_settings(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -62,8 +62,8 @@ def new_model(
 ) -> MaskablePPO:
     """An untrained model, whose copies of the env get the seeds `seed`, `seed` + 1 and so on."""
     n_vertices, budget = _size(env_id, env_options)
-    n_steps = min(budget, MOST_STEPS)
-    n_copies = int(np.clip(ROLLOUT_ROWS // (n_steps * n_vertices), FEWEST_COPIES, MOST_COPIES))
+    n_steps = min(budget, MAX_STEPS)
+    n_copies = int(np.clip(ROLLOUT_ROWS // (n_steps * n_vertices), MIN_COPIES, MAX_COPIES))
     n_steps = min(n_steps, ROLLOUT_ROWS // (n_copies * n_vertices))
     largest = max(2, min(settings["batch_size"], BATCH_ROWS // n_vertices))
     batch_size = next(size for size in range(largest, 1, -1) if n_steps * n_copies % size == 0)
@@ -143,9 +143,9 @@ def _size(env_id: str, env_options: Mapping[str, Any]) -> tuple[int, int]:
     ours = [key for key, spec in gym.registry.items() if "GraphOBA" in str(spec.vector_entry_point)]
     env: Any = gym.make(checks.one_of("env", name, ours), **env_options).unwrapped
     beliefs = env.beliefs
-    if beliefs.graph.n_vertices > MOST_VERTICES:
+    if beliefs.graph.n_vertices > MAX_VERTICES:
         raise ValueError(
             f"vertices: {beliefs.graph.n_vertices:,} is over training's limit of "
-            f"{MOST_VERTICES:,}; an agent trained on small graphs runs at any size"
+            f"{MAX_VERTICES:,}; an agent trained on small graphs runs at any size"
         )
     return beliefs.graph.n_vertices, beliefs.budget

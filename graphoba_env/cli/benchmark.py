@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..files import new_file
+from ..io.files import new_file
 from .judging import (
     REFERENCE_AGENTS,
     Agents,

@@ -116,7 +116,7 @@ def _own_problem(columns: dict[str, str], **arguments: Any) -> dict[str, Any]:
         )
     if {"answers", "worker_accuracy"} <= set(given):
         raise ValueError("--worker-accuracy is for simulated workers, and --answers replays yours")
-    from ..problems.readers import read_problem
+    from ..problems.from_files import read_problem
 
     problem = read_problem(**given, columns=columns)
     graph = problem.graph

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from ..files import refuse_existing
+from ..io.files import refuse_existing
 
 REFERENCE_AGENTS = ("uniform", "optkg", "exp", "opt")
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..files import new_file
+from ..io.files import new_file
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,8 +39,8 @@ def split_classes(classes: str | None) -> list[str] | None:
 
 def check_csv_names(*paths: Path | None) -> None:
     """Excel, say, would refuse a CSV that is called a workbook."""
-    from ..problems.readers.delimited import NOT_TABLES
-    from ..problems.readers.graph_formats import FORMATS
+    from ..io.readers.delimited import NOT_TABLES
+    from ..io.readers.graph_formats import FORMATS
 
     for path in paths:
         if path and path.suffix.lower() in {*NOT_TABLES, *FORMATS}:
@@ -62,7 +62,7 @@ def new_files(
 
 
 def write(table: "pd.DataFrame", path: Path | None) -> None:
-    from ..labelling.writing import write_csv
+    from ..io.writing import write_csv
 
     write_csv(table, path or sys.stdout.buffer)
     sys.stdout.flush()

@@ -10,12 +10,12 @@ import numpy as np
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
+from ..compiled.jit import direct, kernel
 from ..graph import Graph
 from ..inference.bp import BPBeliefs
 from ..inference.bp.network import build_network
 from ..inference.bp.state import State, new_state, variant_of
 from ..inference.tally import Tally
-from ..jit import direct, kernel
 
 
 class Copy(NamedTuple):

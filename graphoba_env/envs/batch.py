@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
+from ..compiled.jit import inner, kernel
+from ..compiled.prefetch import prefetch_if_small
 from ..inference.bp import BPBeliefs, IndependentBeliefs
 from ..inference.bp.kernels import observe, try_label
 from ..inference.bp.state import variant_of
-from ..inference.prefetch import prefetch_if_small
 from ..inference.tally import label_chances
-from ..jit import inner, kernel
 from ..problems.crowds import ReliableWorkers
 from ..problems.draws import draw_label
 from .addresses import ROW_BYTES, Copy, load, store

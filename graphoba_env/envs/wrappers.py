@@ -14,8 +14,8 @@ from gymnasium.vector.utils import batch_space, create_empty_array, iterate
 from .. import checks
 from ..graph import Graph, once_a_graph
 from ..inference.bp.network import network_of
-from ..inference.features import VertexFeatures
 from ..limits import check_limit
+from ..observations import VertexFeatures
 from .env import GraphOBAEnv
 
 

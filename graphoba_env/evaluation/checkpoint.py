@@ -9,7 +9,7 @@ from time import monotonic
 from .episodes import Episode
 from .results import Results
 
-_LEAST_PAUSE = 2.0  # seconds of work that a killed process may lose
+_MIN_PAUSE = 2.0  # seconds of work that a killed process may lose
 
 
 def refuse_earlier_run(path: Path, resume: bool, overwrite: bool) -> None:
@@ -40,7 +40,7 @@ class Checkpoint:
         started = monotonic()
         self._results.save(self._path, overwrite=True)
         now = monotonic()
-        self._due = now + max(_LEAST_PAUSE, 20 * (now - started))
+        self._due = now + max(_MIN_PAUSE, 20 * (now - started))
 
     def save_if_due(self) -> None:
         if monotonic() >= self._due:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from ..files import new_file
+from ..io.files import new_file
 
 if TYPE_CHECKING:
     from .results import Results

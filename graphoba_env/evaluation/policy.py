@@ -7,7 +7,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from . import sb3_models
+from ..sb3 import models as sb3_models
 from .options import import_attribute
 
 

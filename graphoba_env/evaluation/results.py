@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..checks import one_of
-from ..files import new_file
+from ..io.files import new_file
 from . import storage, tables
 from .episodes import CURVES, Episode, Failure
 from .intervals import Interval, labels_to_match, mean_and_bounds

@@ -19,8 +19,8 @@ from gymnasium.envs.registration import EnvSpec
 
 from ..checks import whole_number
 from ..limits import check_limit
+from .agent_specs import AgentSpec, enter, find_env, make_env
 from .checkpoint import Checkpoint, refuse_earlier_run
-from .entrants import Entrant, enter, find_env, make_env
 from .episodes import Episode, Failure, round_steps
 from .results import Results
 from .tables import failure_lines
@@ -109,14 +109,14 @@ def evaluate(
 
 
 def _play_here(
-    work: Sequence[tuple[Entrant, Sequence[int]]], envs: Mapping[str, Any], steps: Sequence[int]
+    work: Sequence[tuple[AgentSpec, Sequence[int]]], envs: Mapping[str, Any], steps: Sequence[int]
 ) -> Generator[Outcome, None, None]:
     for entrant, seeds in work:
         yield from entrant.play(envs[entrant.name], seeds, steps)
 
 
 def _make_envs(
-    spec: EnvSpec, options: dict[str, Any], entrants: Sequence[Entrant], seed: int
+    spec: EnvSpec, options: dict[str, Any], entrants: Sequence[AgentSpec], seed: int
 ) -> tuple[dict[str, Any], int]:
     """Each agent's env, shared where the options are, and their budget."""
     distinct = {repr(entrant.env_options): entrant.env_options for entrant in entrants}
@@ -131,7 +131,7 @@ def _make_envs(
 
 
 def _warn_of_agents_without_their_models(
-    entrants: Sequence[Entrant], options: dict[str, Any]
+    entrants: Sequence[AgentSpec], options: dict[str, Any]
 ) -> None:
     """The default env scores the predictions of BP, whatever model an agent is `made_for`."""
     for entrant in entrants:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..checks import one_of, whole_number
 from . import tables
+from .agent_specs import find_env, make_env, name_agents
 from .checkpoint import refuse_earlier_run
-from .entrants import find_env, make_env, name_agents
 from .results import Results
 from .run import evaluate
 

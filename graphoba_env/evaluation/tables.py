@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..files import new_file
+from ..io.files import new_file
 from .episodes import Failure
 from .intervals import Interval
 
@@ -130,7 +130,7 @@ def failure_lines(failures: Iterable[Failure]) -> list[str]:
 
 def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str], overwrite: bool) -> None:
     """An agent's name that a spreadsheet would run as a formula gets an apostrophe."""
-    from ..problems.readers import escape
+    from ..io.readers import escape
 
     with new_file(path, overwrite) as temporary:
         frame.assign(agent=frame["agent"].map(escape)).to_csv(temporary, index=False)

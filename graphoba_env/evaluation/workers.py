@@ -13,7 +13,7 @@ from typing import Any
 import cloudpickle
 from gymnasium.envs.registration import EnvSpec
 
-from .entrants import Entrant, make_env
+from .agent_specs import AgentSpec, make_env
 from .episodes import Episode, Failure
 from .options import search_last
 
@@ -42,7 +42,7 @@ class Pool:
 
 def play_in_pool(
     pool: Pool,
-    work: Sequence[tuple[Entrant, Sequence[int]]],
+    work: Sequence[tuple[AgentSpec, Sequence[int]]],
     spec: EnvSpec,
     env_options: Mapping[str, Any],
     steps: Sequence[int],
@@ -57,7 +57,7 @@ def play_in_pool(
     return _survive(pool, batches)
 
 
-def _pack(entrant: Entrant, setting: tuple[Any, ...], remote: bool) -> bytes:
+def _pack(entrant: AgentSpec, setting: tuple[Any, ...], remote: bool) -> bytes:
     with contextlib.ExitStack() as undo:
         if remote and (module := entrant.home()):  # a cluster does not have the user's file
             cloudpickle.register_pickle_by_value(module)

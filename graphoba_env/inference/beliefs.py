@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from .. import checks
+from ..compiled.jit import direct
 from ..graph import Graph
-from ..jit import direct
 from ..limits import LIMITS
 from . import tally as kernels
 from .tally import Tally

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..jit import inner, kernel
+from ..compiled.jit import inner, kernel
 
 # The share of an integral below which a point of the grid ends it.
 NEGLIGIBLE = 1e-6

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..jit import inner, kernel
+from ..compiled.jit import inner, kernel
 from .dirichlet import log_tails, match_moments
 
 

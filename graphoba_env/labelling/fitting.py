@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..inference.auto import AutoBeliefs, fit_auto
-from ..problems.readers import Inputs
+from ..io.readers import Inputs
 
 
 def fit(inputs: Inputs) -> AutoBeliefs:

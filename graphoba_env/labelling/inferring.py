@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..problems.readers import read_inputs
+from ..io.readers import read_inputs
 from .fitting import facts, fit, predict
 from .picture import check_picture, draw
 

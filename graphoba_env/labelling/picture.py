@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from ..envs.viewer import draw_beliefs
-from ..files import new_file, refuse_existing
 from ..inference import Beliefs
-from ..problems.readers import Inputs
+from ..io.files import new_file, refuse_existing
+from ..io.readers import Inputs
 
 _FORMATS = (".png", ".svg", ".pdf")
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..checks import whole_number
 from ..evaluation import make_agent
-from ..problems.readers import read_inputs
+from ..io.readers import read_inputs
 from .fitting import facts, fit
 from .picture import check_picture, draw
 

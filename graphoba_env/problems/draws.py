@@ -3,7 +3,7 @@ k-th label of an item is the same whatever else was asked."""
 
 import numpy as np
 
-from ..jit import inner, kernel
+from ..compiled.jit import inner, kernel
 
 
 @inner

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...jit import kernel
+from ...compiled.jit import kernel
 
 
 class Column(NamedTuple):

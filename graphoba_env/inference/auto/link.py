@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from ...jit import kernel
+from ...compiled.jit import kernel
 
 # As shares of a vertex's precision. Even a sure answer gives only the sign of a difference.
 LEAST_CURVATURE, MOST_CURVATURE = 1e-3, 2 / np.pi

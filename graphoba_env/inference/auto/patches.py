@@ -8,7 +8,7 @@ often they share a patch.
 import numpy as np
 from scipy import sparse
 
-from ...jit import kernel
+from ...compiled.jit import kernel
 from .basis import Family
 
 # Eigenvectors suffice on fewer vertices, or where half are within so many hops of one.

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...jit import inner, kernel
+from ...compiled.jit import inner, kernel
 from . import link
 from .block import Block, Column
 from .field import Field

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ...jit import inner, kernel
-from ..prefetch import prefetch
+from ...compiled.jit import inner, kernel
+from ...compiled.prefetch import prefetch
 
 ENTRIES_AHEAD = 24
 

@@ -9,7 +9,7 @@ from typing import Any
 from numba import types
 from numba.extending import overload
 
-from ...jit import INNER_OPTIONS
+from ...compiled.jit import INNER_OPTIONS
 from . import many_class, two_class
 from .state import State
 

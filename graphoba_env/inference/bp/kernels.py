@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from ...jit import inner, kernel
+from ...compiled.jit import inner, kernel
+from ...compiled.prefetch import AHEAD, prefetch_row
 from ..dirichlet import log_evidence
-from ..prefetch import AHEAD, prefetch_row
 from ..tally import Tally, item_of, posterior_after, record
-from .afresh import solve_afresh
 from .arithmetic import (
     clear_field,
     clear_row,
@@ -21,6 +20,7 @@ from .arithmetic import (
     restore_field,
     set_evidence,
 )
+from .full_solve import full_solve
 from .propagate import ESTIMATE, REAL, TRIAL, enqueue, is_large, owed, spread, touch
 from .state import TINY_FIELD, State, arcs_of
 
@@ -51,7 +51,7 @@ def _start_at(state: State, v: int) -> None:
 @inner
 def _keep(state: State, v: int) -> None:
     extra = state.extras[v]
-    extra.kept_unsent, extra.kept_leeway = state.vertices[v].unsent, extra.leeway
+    extra.kept_residual, extra.kept_leeway = state.vertices[v].unsent, extra.leeway
     keep_field(state, v)
 
 
@@ -105,7 +105,7 @@ def forget(state: State, tally: Tally) -> None:
         state.changed_at[v] = 0
     if not neutral:
         for component in network.components:
-            solve_afresh(state, component, FOR_GOOD)
+            full_solve(state, component, FOR_GOOD)
         _publish_touched(state, np.int64(0))
 
 
@@ -121,7 +121,7 @@ def observe(state: State, tally: Tally, action: int, label: int) -> float:
         _start_at(state, v)
         done = spread(state, 0.0, MAX_LOCAL_SWEEPS * component.n_arcs, REAL)
     if not done:
-        solve_afresh(state, component, FOR_GOOD)
+        full_solve(state, component, FOR_GOOD)
     return _publish_touched(state, tally.clock[0])
 
 
@@ -153,7 +153,7 @@ def _undo(state: State) -> float:
     for v in state.touched[: status.n_touched]:
         vertex, extra = state.vertices[v], state.extras[v]
         gain += confidence(state, v) - vertex.confidence
-        vertex.unsent = extra.kept_unsent
+        vertex.unsent = extra.kept_residual
         if large:
             extra.leeway = extra.kept_leeway
         restore_field(state, v)
@@ -198,7 +198,7 @@ def try_label(
         )
         error = 0.0 if mode == TRIAL and error < math.inf else error
     if error == math.inf and not guess:
-        solve_afresh(state, component, AS_TRIAL)
+        full_solve(state, component, AS_TRIAL)
         error = 0.0
     _set_posterior(state, tally, v, tally.posterior[v])
     gain = _undo(state)

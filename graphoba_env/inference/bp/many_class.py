@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from ...jit import inner
+from ...compiled.jit import inner
 from .network import SMALLEST_ENTRY
 from .state import State, arcs_of
 

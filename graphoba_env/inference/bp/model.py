@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from ... import checks
+from ...compiled.jit import direct
 from ...graph import Graph
-from ...jit import direct
 from ..beliefs import Beliefs
 from ..watch import GainWatch
 from . import kernels
-from .doubt import LocalGainWatch
 from .network import network_of
+from .staleness import LocalGainWatch
 from .state import Network, State, new_state, variant_of
 
 DEFAULT_TOLERANCE = 2e-5

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from ...jit import inner
-from ..prefetch import AHEAD, prefetch_row
+from ...compiled.jit import inner
+from ...compiled.prefetch import AHEAD, prefetch_row
 from .arithmetic import copy_row, margin, prepare, send
 from .state import State, arcs_of, outgrows_cache
 
@@ -36,7 +36,7 @@ def owed(state: State, v: int, mode: int) -> float:
     if is_large(state):
         allowed = max(LARGE_RELATIVE_SLACK * lead, min(lead, state.extras[v].leeway))
     if mode == ESTIMATE:
-        new = vertex.unsent - (0.0 if vertex.sent else state.extras[v].kept_unsent)
+        new = vertex.unsent - (0.0 if vertex.sent else state.extras[v].kept_residual)
         real_step_sends = vertex.unsent > min(allowed, vertex.slack)
         return real_step_sends * 0.5 * new * state.network.sites[v].onward
     # A leaf, whose slack is infinite, has nobody to pass a change on to.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...jit import inner
-from ..prefetch import aligned_zeros
+from ...compiled.jit import inner
+from ...compiled.prefetch import aligned_zeros
 
 # Unsigned indices spare the kernels Python's check for negative ones.
 INDEX = np.uint32
@@ -67,7 +67,7 @@ EXTRA = np.dtype(
         ("leeway", float),  # a change so small means little to any neighbour
         ("kept_leeway", float),  # these three as last published, to undo a trial
         ("kept_field", float),
-        ("kept_unsent", float),
+        ("kept_residual", float),
     ]
 )
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...jit import inner, kernel
-from ..prefetch import AHEAD, prefetch_row
+from ...compiled.jit import inner, kernel
+from ...compiled.prefetch import AHEAD, prefetch_row
 from .state import Network
 
 MAX_PATH_LENGTH = 300

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from ...jit import inner
+from ...compiled.jit import inner
 from .state import TINY_FIELD, State, arcs_of
 
 # Below these, five and two terms of a series are good to 1e-12 and much cheaper than exp or log.

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ...files import new_file
+from ...io.files import new_file
 from .download import cache_folder
 
 # Part of the cached file's name: raise it whenever `_prepare` or a parser changes.

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..jit import inner
+from .jit import inner
 
 CACHE_LINE = 64
 AHEAD = 16  # turns of a short loop that a fetch from memory takes

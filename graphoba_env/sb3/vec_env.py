@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.vector import VectorEnv
 from stable_baselines3.common.vec_env import VecEnv
 
-from .vector import GraphOBAVectorEnv
+from ..envs.vector import GraphOBAVectorEnv
 
 
 class SB3VecEnv(VecEnv):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ...jit import direct, inner, kernel
+from ...compiled.jit import direct, inner, kernel
 from ..watch import GainWatch
 from .state import INDEX, Network
 

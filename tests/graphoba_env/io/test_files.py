@@ -1,6 +1,6 @@
 import pytest
 
-from graphoba_env.files import new_file
+from graphoba_env.io.files import new_file
 
 
 def test_the_file_appears_only_when_whole(tmp_path):

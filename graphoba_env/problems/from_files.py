@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ...graph import DEFAULT_COUPLING
-from ..problem import Problem
-from .answers import Answers, read_answers
-from .cells import as_text, examples, loosely
-from .graphs import Network
-from .inputs import build_graph, read_items
+from ..graph import DEFAULT_COUPLING
+from ..io.readers.answers import Answers, read_answers
+from ..io.readers.cells import as_text, examples, loosely
+from ..io.readers.graphs import Network
+from ..io.readers.inputs import build_graph, read_items
+from .problem import Problem
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphoba_env.labelling.writing import write_csv
-from graphoba_env.problems.readers import read_inputs
+from graphoba_env.io.readers import read_inputs
+from graphoba_env.io.writing import write_csv
 
 TEXTS = st.text("=+-@'\"#%,;| \t0a{}é", min_size=1, max_size=4).map(str.strip).filter(bool)
 

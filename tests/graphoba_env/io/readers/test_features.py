@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from graphoba_env.problems.readers import read_inputs
+from graphoba_env.io.readers import read_inputs
 
 GRAPH = nx.Graph([("7", "NA"), ("007", "7")])
 ROWS = {"007": [1, 0], "7": [0, 2.5], "NA": [3, 4]}

@@ -6,7 +6,7 @@ from typing import IO
 
 import pandas as pd
 
-from ..problems.readers import escape
+from .readers import escape
 
 
 def write_csv(table: pd.DataFrame, target: Path | IO[bytes]) -> None:

@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
+from graphoba_env.io.readers import read_inputs
 from graphoba_env.limits import LIMITS
-from graphoba_env.problems.readers import read_inputs
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...jit import inner, kernel
+from ..compiled.jit import inner, kernel
 
 OWN = ("labelable", "strength", "degree", "labelled", "own_gain", "lean", "sureness", "tied")
 SIDES = ("agreeing", "disagreeing")

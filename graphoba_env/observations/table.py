@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ...jit import direct
-from ..beliefs import Beliefs
-from ..bp.network import network_of
+from ..compiled.jit import direct
+from ..inference.beliefs import Beliefs
+from ..inference.bp.network import network_of
 from . import kernels
 from .kernels import Sheet
 
 # At coupling 0.51 a label's pull falls 50-fold a hop, yet a sign three hops away still counts.
 # Leans and strengths are raised to the power that makes a typical edge pass on this much.
-LEAST_TRUST = 0.7
+MIN_TRUST = 0.7
 
 _update = direct(kernels.update)
 
@@ -79,7 +79,7 @@ def _blank_sheet(beliefs: Beliefs, n_columns: int) -> Sheet:
     network, n = network_of(beliefs.graph), beliefs.graph.n_vertices
     strengths = network.arcs["strength"]
     typical = float(np.abs(strengths).mean()) if len(strengths) else 0.0
-    power = math.log(LEAST_TRUST) / math.log(typical) if 0 < typical < LEAST_TRUST else 1.0
+    power = math.log(MIN_TRUST) / math.log(typical) if 0 < typical < MIN_TRUST else 1.0
     table = np.zeros((n, n_columns), np.float32)
     table[:, kernels.LABELABLE] = beliefs.labelable
     table[:, kernels.STRENGTH] = typical
@@ -88,7 +88,7 @@ def _blank_sheet(beliefs: Beliefs, n_columns: int) -> Sheet:
         starts=network.starts,
         targets=network.arcs["target"].copy(),
         trust=np.copysign(np.abs(strengths) ** power, strengths).astype(np.float32),
-        typical_trust=max(typical, LEAST_TRUST),
+        typical_trust=max(typical, MIN_TRUST),
         power=power,
         table=table,
         level=np.full(n, -1, np.int8),

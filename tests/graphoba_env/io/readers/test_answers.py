@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from graphoba_env.problems.readers import read_inputs
+from graphoba_env.io.readers import read_inputs
 
 GRAPH = [("007", "7"), ("7", "NA"), ("NA", "b"), ("b", "0042")]
 

@@ -22,7 +22,7 @@ _TYPED = (str, os.PathLike)
 
 
 @dataclass(frozen=True)
-class Entrant:
+class AgentSpec:
     name: str
     source: Any  # anything that `make_agent` takes, already looked up
     options: dict[str, Any]
@@ -98,7 +98,7 @@ def name_agents(agents: Any) -> dict[str, Any]:
     return named
 
 
-def enter(agents: Any) -> list[Entrant]:
+def enter(agents: Any) -> list[AgentSpec]:
     """Each agent is made once here, so that a mistake is found before any work."""
     entrants = []
     for name, agent in name_agents(agents).items():
@@ -109,7 +109,7 @@ def enter(agents: Any) -> list[Entrant]:
             raise ValueError(f"{name}: each episode seeds its agent, so choose seeds, not seed=")
         build(own_name, source, 0, options)
         typed_as = own_name if isinstance(agent, _TYPED) else None
-        entrants.append(Entrant(name, source, options, env_options, typed_as))
+        entrants.append(AgentSpec(name, source, options, env_options, typed_as))
     if not entrants:
         raise ValueError("agents must hold at least one agent")
     return entrants

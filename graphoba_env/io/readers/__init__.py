@@ -2,6 +2,5 @@
 
 from .cells import escape
 from .inputs import Inputs, read_inputs
-from .known import read_problem
 
-__all__ = ["Inputs", "escape", "read_inputs", "read_problem"]
+__all__ = ["Inputs", "escape", "read_inputs"]

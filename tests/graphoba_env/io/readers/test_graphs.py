@@ -2,7 +2,7 @@ import networkx as nx
 import pandas as pd
 import pytest
 
-from graphoba_env.problems.readers import read_inputs, table
+from graphoba_env.io.readers import read_inputs, table
 
 PATH = {("007", "7"), ("7", "NA"), ("NA", "Zoë")}
 

@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from graphoba_env.problems.readers import read_problem
+from graphoba_env.problems.from_files import read_problem
 
 EDGES = [("a", "b"), ("b", "c"), ("c", "d")]
 

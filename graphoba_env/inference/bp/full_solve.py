@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...jit import inner
-from ..prefetch import prefetch_row
+from ...compiled.jit import inner
+from ...compiled.prefetch import prefetch_row
 from .arithmetic import clear_field, copy_row, recount, start_message, sweep
 from .propagate import is_large, keep_messages, touch
 from .state import State, arcs_of
@@ -15,7 +15,7 @@ SWEEPS = 500
 
 
 @inner(inline=False)
-def solve_afresh(state: State, component: Any, trial: bool) -> None:
+def full_solve(state: State, component: Any, trial: bool) -> None:
     """Synchronous BP from uninformative messages: the definition of the beliefs."""
     network, status = state.network, state.status[0]
     members = network.members[component.first : component.last]

@@ -1,4 +1,4 @@
-from graphoba_env.jit import _CacheFiles
+from graphoba_env.compiled.jit import _CacheFiles
 
 
 def test_processes_that_cache_one_kernel_at_once_do_not_swap_code(tmp_path, monkeypatch):

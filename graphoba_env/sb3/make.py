@@ -26,7 +26,7 @@ def make_sb3_vec_env(
         from stable_baselines3.common.vec_env import VecMonitor
     except ImportError as error:
         raise ImportError('this needs Stable-Baselines3: install the extra "rl"') from error
-    from .sb3_vec_env import SB3VecEnv
+    from .vec_env import SB3VecEnv
 
     options.pop("autoreset_mode", None)  # a VecEnv resets itself, and "SameStep" would do it twice
     env = gym.make_vec(env_id, n_envs, **options)

@@ -1,0 +1,1 @@
+"""Everything that touches Numba itself: the decorators, the cache and the intrinsics."""

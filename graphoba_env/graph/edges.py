@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import checks
 from ..limits import check_limit
@@ -82,6 +83,16 @@ def without_repeats(
             f"{couplings[at - 1].tolist()} and {couplings[at].tolist()}"
         )
     return _edges_of(keys[is_new], n_vertices), couplings[is_new]
+
+
+def merged_weights(edges: np.ndarray, weights: ArrayLike, n_vertices: int) -> np.ndarray:
+    """Return the mean weight of each edge, in the order that `without_repeats` gives them."""
+    values = checks.numbers("weights", weights, -math.inf, math.inf)
+    if values.shape != (len(edges),):
+        raise ValueError(f"weights must have shape ({len(edges)},), got {values.shape}")
+    low, high = edges.min(axis=1), edges.max(axis=1)
+    _, place = np.unique((low * n_vertices + high)[low != high], return_inverse=True)
+    return np.bincount(place, values[low != high]) / np.bincount(place)
 
 
 def _is_new(sorted_keys: np.ndarray) -> np.ndarray:

@@ -8,10 +8,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import checks
 from ..limits import check_limit
-from .edges import checked_couplings, checked_edges, without_repeats
+from .edges import checked_couplings, checked_edges, merged_weights, without_repeats
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -29,6 +30,8 @@ class Graph:
         couplings: (E,) numbers, or (E, K, K) tables whose rows belong to the first vertex.
         features: (N, D) sparse, or None.
         names: what the user calls each vertex.
+        weights: (E,) the strength of each edge in the user's own units, or None. A negative
+            weight marks ends that tend to differ. Only the belief model `auto` reads them.
     """
 
     n_vertices: int
@@ -37,6 +40,7 @@ class Graph:
     couplings: np.ndarray
     features: sparse.csr_array | None
     names: Sequence[Hashable]
+    weights: np.ndarray | None = None
 
     @classmethod
     def from_edges(
@@ -47,8 +51,12 @@ class Graph:
         n_classes: int = 2,
         features: Any = None,
         names: Sequence[Hashable] | None = None,
+        weights: ArrayLike | None = None,
     ) -> Graph:
-        """From pairs of vertices counted from 0. Self loops are dropped, repeats count once."""
+        """Build a graph from pairs of vertices counted from 0.
+
+        Self loops are dropped. A repeated edge counts once, with the mean of its `weights`.
+        """
         n_classes = checks.whole_number("n_classes", n_classes, least=2)
         check_limit("classes", n_classes)
         edges, n_vertices = checked_edges(edges, n_vertices)
@@ -57,11 +65,13 @@ class Graph:
         if len(names) != n_vertices:
             raise ValueError(f"names has {len(names)} entries for {n_vertices} vertices")
         couplings = checked_couplings(coupling, len(edges), n_classes)
+        if weights is not None:
+            weights = checks.read_only(merged_weights(edges, weights, n_vertices))
         edges, couplings = without_repeats(edges, couplings, names)
         if features is not None:
             features = _checked_features(checks.in_vertex_order(features, names), n_vertices)
         edges, couplings = checks.read_only(edges), checks.read_only(couplings)
-        return cls(n_vertices, n_classes, edges, couplings, features, names)
+        return cls(n_vertices, n_classes, edges, couplings, features, names, weights)
 
     @classmethod
     def from_networkx(
@@ -121,7 +131,7 @@ class Graph:
 
     @cached_property
     def without_edges(self) -> Graph:
-        return replace(self, edges=self.edges[:0], couplings=self.couplings[:0])
+        return replace(self, edges=self.edges[:0], couplings=self.couplings[:0], weights=None)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Graph:
         return self

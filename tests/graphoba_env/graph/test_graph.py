@@ -74,3 +74,11 @@ def test_a_graph_cannot_be_changed_through_its_arrays_or_its_inputs():
 def test_bad_input_names_the_argument_and_the_value(arguments, message):
     with pytest.raises(ValueError, match=message):
         Graph.from_edges(**{"edges": [(0, 1)], "n_vertices": 3} | arguments)
+
+
+def test_a_repeated_edge_has_the_mean_of_its_weights():
+    graph = Graph.from_edges([(2, 1), (0, 0), (0, 1), (1, 2)], weights=[1, 9, -2, 4])
+    assert graph.edges.tolist() == [[0, 1], [1, 2]]
+    assert graph.weights.tolist() == [-2, 2.5]
+    with pytest.raises(ValueError, match="weights must have shape"):
+        Graph.from_edges([(0, 1)], weights=[1, 2])

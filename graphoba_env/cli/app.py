@@ -62,7 +62,7 @@ _settings = {"traceback": False}
 def _framed(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def run(*args: Any, **options: Any) -> Any:
-        from ..compiled.jit import on_compile
+        from ..compiled.cache import on_compile
 
         on_compile(_say_compiling)
         try:

@@ -1,22 +1,115 @@
-from graphoba_env.compiled.jit import _CacheFiles
+import os
+import subprocess
+import sys
+from collections import namedtuple
+
+import numba
+import numpy as np
+import pytest
+
+from graphoba_env.compiled.addresses import row_bytes, row_reader, write_row
+from graphoba_env.compiled.cache import MAX_VERSIONS, CacheFiles
+from graphoba_env.compiled.fingerprint import fingerprint
+from graphoba_env.compiled.intrinsics import trailing_zeros
+from graphoba_env.compiled.jit import kernel
+
+CALLEE = '''
+import numpy as np
+from graphoba_env.compiled.jit import inner
+SCALE, TABLE = 2, np.array([1, 2])
+@inner
+def scaled(x, shift=0):
+    """Scale it."""
+    return SCALE * x + TABLE[0] + shift
+@inner(inline=False)
+def picked(x):
+    return x + 10
+'''
+STUBS = """
+from numba.extending import overload
+import callee
+def pick(x): ...
+@overload(pick, strict=False)
+def _choose(x):
+    return getattr(callee, "picked").py_func
+"""
+CALLER = """
+from graphoba_env import kernel
+import callee
+from stubs import pick
+@kernel
+def outer(x):
+    return callee.scaled(x) + pick(x)
+"""
 
 
-def test_processes_that_cache_one_kernel_at_once_do_not_swap_code(tmp_path, monkeypatch):
-    first, second, later = (_CacheFiles(tmp_path, "kernel", "stamp") for _ in range(3))
-    for_ints, for_floats = (("int", "cpu", "options", ()), ("float", "cpu", "options", ()))
-    first.save(for_ints, "code for ints")
-    index = first._load_index()
-    # The second read the index before the first wrote it, and the first wrote it last.
-    monkeypatch.setattr(second, "_load_index", dict)
-    second.save(for_floats, "code for floats")
-    first._save_index(index)
-    assert later.load(for_ints) == "code for ints"
+def fingerprint_with(callee, monkeypatch):
+    for name, source in {"callee": callee, "stubs": STUBS, "caller": CALLER}.items():
+        module = type(sys)(name)
+        monkeypatch.setitem(sys.modules, name, module)
+        exec(source, vars(module))
+    return fingerprint(module.outer)
 
 
-def test_code_of_edited_sources_replaces_the_old(tmp_path):
-    files = _CacheFiles(tmp_path, "kernel", "stamp")
-    old, new = (("int", "cpu", "options", (edited,)) for edited in (1, 2))
-    files.save(old, "old code")
-    files.save(new, "new code")
-    assert (files.load(old), files.load(new)) == (None, "new code")
-    assert len(list(tmp_path.glob("*.nbc"))) == 1
+@pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [
+        ("SCALE * x", "SCALE + x", False),
+        ("= 2,", "= 3,", False),
+        ("[1, 2]", "[5, 2]", False),
+        ("shift=0", "shift=1", False),
+        ("x + 10", "x + 11", False),
+        ("inline=False", "inline=True", False),
+        ("Scale it.", "Multiply it.", True),
+        ("import numpy as np", "# A comment.\nimport numpy as np\nUNUSED = 1", True),
+    ],
+)
+def test_a_kernel_is_compiled_again_only_if_its_code_would_differ(monkeypatch, old, new, same):
+    before = fingerprint_with(CALLEE, monkeypatch)
+    assert (fingerprint_with(CALLEE.replace(old, new), monkeypatch) == before) == same
+
+
+def test_the_order_of_a_tuples_fields_is_part_of_its_type():
+    one, other = (numba.typeof(namedtuple("Pair", fields)(1, 2)) for fields in ("a b", "b a"))
+    assert fingerprint((one,)) != fingerprint((other,))
+
+
+def test_an_edit_between_import_and_first_call_leaves_no_stale_code(tmp_path):
+    for name, source in {"callee": CALLEE, "stubs": STUBS, "caller": CALLER}.items():
+        (tmp_path / f"{name}.py").write_text(source)
+
+    def run(code, **settings):
+        command = [sys.executable, "-B", "-c", f"import caller, numba; {code}"]
+        settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)} | settings
+        return subprocess.check_output(command, cwd=tmp_path, env=settings, text=True).split()
+
+    edit = f"open('callee.py', 'w').write({CALLEE.replace('= 2,', '= 3,')!r})"
+    assert run(f"{edit}; print(caller.outer(1))") == ["14"]
+    # With the JIT disabled, kernels still compile and the user's own functions do not.
+    shown = "print(caller.outer(1), type(numba.njit(lambda: 0)).__name__)"
+    assert run(shown, NUMBA_DISABLE_JIT="1") == ["15", "function"]
+    assert len(list(tmp_path.glob("graphoba/outer.*.nbc"))) == 2
+
+
+def test_the_cache_keeps_each_signature_and_the_versions_last_used(tmp_path):
+    files = CacheFiles(tmp_path, "kernel")
+    files.save(("floats", "0"), "for floats")
+    for version in range(MAX_VERSIONS + 1):
+        files.save(("ints", str(version)), version)
+        os.utime(tmp_path / f"kernel.ints.{version}.nbc", (version, version))
+        assert files.load(("ints", "0")) == 0
+    assert [files.load(("ints", version)) for version in "012"] == [0, None, 2]
+    assert files.load(("floats", "0")) == "for floats"
+
+
+def test_intrinsics():
+    pair = np.arange(3.0), np.array([40], np.uint64)
+    read = row_reader(lambda like: numba.typeof(pair))
+
+    @kernel(allocates=False)
+    def round_trip(pair, row):
+        write_row(pair, row)
+        numbers, bits = read(row, None)
+        return numbers[2], trailing_zeros(bits[0])
+
+    assert round_trip(pair, np.zeros(row_bytes(numba.typeof(pair)), np.uint8)) == (2.0, 3)

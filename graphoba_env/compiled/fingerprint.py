@@ -98,7 +98,7 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 def _implementations(namespace: Mapping[str, object]) -> list[object]:
     """List what an overload in a module can pick: the module's own functions, and the compiled
     ones of the modules that it imports."""
-    found = []
+    found: list[object] = []
     for value in namespace.values():
         if isinstance(value, ModuleType) and value.__name__.partition(".")[0] not in _LIBRARIES:
             found += filter(is_jitted, vars(value).values())

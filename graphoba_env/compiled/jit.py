@@ -40,14 +40,15 @@ def kernel(
         The compiled function, which Python and other kernels can call.
 
     Examples:
-        >>> @kernel(allocates=False)
+        >>> import graphoba_env as oba
+        >>> @oba.kernel(allocates=False)
         ... def double(x):
         ...     return 2 * x
         >>> double(21)
         42
     """
     if function is None:
-        return functools.partial(kernel, allocates=allocates, **options)
+        return lambda function: kernel(function, allocates=allocates, **options)
     compiled = _njit(
         function, error_model="numpy", no_cfunc_wrapper=True, _nrt=allocates, **options
     )

@@ -21,8 +21,21 @@ class Learned(Agent):
     Where workers are chosen, the network picks the item, and its most reliable worker is asked.
 
     Args:
-        path: a folder that `graphoba train` wrote; by default, the weights that ship.
-        network: weights in memory, instead.
+        seed: For breaking ties.
+        path: A folder that `graphoba train` wrote; by default, the weights that ship.
+        network: Weights in memory, instead.
+
+    Raises:
+        FileNotFoundError: If `path` holds no trained agent.
+        ValueError: If the agent's file is damaged, or both `path` and `network` are given.
+
+    Examples:
+        >>> import gymnasium as gym
+        >>> from graphoba_agents.learned import Learned
+        >>> env = gym.make("graphoba_env:GraphOBA-v0")
+        >>> _ = env.reset(seed=0)
+        >>> Learned(seed=0).act(env.unwrapped.beliefs) in env.action_space
+        True
     """
 
     def __init__(
@@ -37,7 +50,7 @@ class Learned(Agent):
         self.network = network or Network.load(SHIPPED if path is None else path)
 
     def scores(self, beliefs: Beliefs) -> np.ndarray:
-        """(N,) each vertex's score, as a live array. Only their order matters."""
+        """Return each vertex's score, as a live (N,) array. Only their order matters."""
         if self.is_new_episode(beliefs):
             self._features = VertexFeatures(beliefs)
             self._scores = np.empty(beliefs.graph.n_vertices)
@@ -46,6 +59,7 @@ class Learned(Agent):
         return self._scores
 
     def act(self, beliefs: Beliefs) -> int:
+        """Return the allowed action of highest score."""
         scores, pairs, reliabilities = self.scores(beliefs), beliefs.pairs, beliefs.reliabilities
         if pairs is None or reliabilities is None:
             return self.best_action(beliefs, scores, TIE)

@@ -34,7 +34,7 @@ def train(
     ] = None,
     device: Annotated[str, typer.Option(help="cpu or cuda; auto takes a GPU if any.")] = "auto",
     resume: Annotated[bool, typer.Option("--resume", help="Go on from --out.")] = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Start afresh in --out.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Start over in --out.")] = False,
 ) -> None:
     """Train an agent by PPO. Use it on a graph of any size as learned:path=DIR."""
     from graphoba_env import parse_options

@@ -6,7 +6,6 @@ import json
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -18,8 +17,8 @@ AGENT_FILE = "agent.json"
 N_INPUTS = len(VertexFeatures.SHARED_COLUMNS)
 # The layers see the inputs clipped to ±CLIP, a range that small graphs cover: they are never asked
 # to extrapolate to a hub. Beyond it, a fixed term on the unclipped inputs decides. It rises with
-# the doubt nearby, and falls as a vertex's own labels pile up, so that however it was trained the
-# agent leaves a settled vertex for the others.
+# the uncertainty nearby, and falls as a vertex's own labels pile up, so that however it was trained
+# the agent leaves a settled vertex for the others.
 CLIP = 2.0
 _FIXED_TERM = {"own_gain": 8, "beyond_one_1": 3, "beyond_two_2": 3}
 FIXED_WEIGHTS = np.array([_FIXED_TERM.get(c, 0) for c in VertexFeatures.SHARED_COLUMNS], np.float32)
@@ -29,11 +28,24 @@ _ARRAYS = ("first", "first_bias", "second", "second_bias", "last")
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Two ReLU layers of H units, shared by all vertices.
+    """The weights of `learned`: two ReLU layers of H units, shared by all vertices.
 
     Attributes:
-        first, second, last: (N_INPUTS, H), (H, H) and (H,) float32 weights.
-        origin: how it was trained, as plain data.
+        first: (28, H) float32 weights on the shared columns of `VertexFeatures`.
+        first_bias: (H,) biases of the first layer.
+        second: (H, H) weights of the second layer.
+        second_bias: (H,) biases of the second layer.
+        last: (H,) weights that give the score.
+        origin: How it was trained, as plain data.
+
+    Raises:
+        ValueError: If an array has another shape, or an entry that is not finite.
+
+    Examples:
+        >>> from graphoba_agents.learned import Learned, Network
+        >>> Learned().network.save("copy")
+        >>> Network.load("copy").first.shape
+        (28, 32)
     """
 
     first: np.ndarray
@@ -41,7 +53,7 @@ class Network:
     second: np.ndarray
     second_bias: np.ndarray
     last: np.ndarray
-    origin: dict[str, Any] = field(default_factory=dict)
+    origin: dict[str, object] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         width = np.size(self.last)
@@ -53,11 +65,25 @@ class Network:
             object.__setattr__(self, name, array)
 
     def score(self, table: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> None:
-        """Write the `scores` of some `rows` of a feature table."""
+        """Score some vertices.
+
+        Args:
+            table: (N, F) the table of `VertexFeatures`.
+            rows: The vertices to score.
+            scores: (N,) where their scores are written.
+        """
         _score(table, rows, *(getattr(self, name) for name in _ARRAYS), scores)
 
     def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> None:
-        """Write the folder that `learned:path=FOLDER` reads."""
+        """Write the folder that `learned:path=FOLDER` reads.
+
+        Args:
+            folder: It is made if it is missing.
+            overwrite: Replace an agent that the folder holds.
+
+        Raises:
+            FileExistsError: If it holds one, and `overwrite` is not set.
+        """
         stored = {
             "format": FORMAT,
             "version": FORMAT_VERSION,
@@ -73,7 +99,18 @@ class Network:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Network:
-        """From a trained folder, or the file in it."""
+        """Read a saved network.
+
+        Args:
+            path: A folder that `save` or `graphoba train` wrote, or the file `agent.json` in it.
+
+        Returns:
+            The network.
+
+        Raises:
+            FileNotFoundError: If there is no such file.
+            ValueError: If it is damaged, or needs a later release.
+        """
         path = Path(path).expanduser()
         file = path if path.is_file() else path / AGENT_FILE
         if not file.is_file():

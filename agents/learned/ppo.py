@@ -1,151 +1,181 @@
-"""MaskablePPO, set up for `MaskableVertexPolicy` on the native vector env."""
+"""Proximal policy optimisation (Schulman et al. 2017) with a sampled softmax.
 
-from collections import deque
+The actor's gradient is that of the chosen vertex's logit, less its mean under the policy. A few
+draws from the policy estimate that mean, so a rollout keeps those vertices' rows alone, and an
+update costs the same on a graph of any size. With Δ the change in a logit since the rollout,
+
+    log π(a) − log π_old(a) = Δ(a) − log E_old[exp Δ].
+"""
+
+import math
 from collections.abc import Mapping
-from importlib import import_module
-from typing import Any, cast
+from typing import NamedTuple
 
-import gymnasium as gym
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
-from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.utils import ConstantSchedule
+from gymnasium.vector import VectorEnv
+from torch import Tensor, nn
 
-from graphoba_env import FeatureObservation, checks, make_sb3_vec_env
+from .scorer import RULED_OUT, VertexScorer
 
-from .policy import MaskableVertexPolicy
-
-# λ = 1: the critic cannot see how many predictions are right. Where advantages lean on it, long
-# runs learn to put off the best labels, which it counts as reward still to come.
-DEFAULTS = {
-    "learning_rate": 2e-3,
-    "gamma": 0.85,
-    "gae_lambda": 1.0,
-    "ent_coef": 0.003,
-    "clip_range": 0.2,
-    "n_epochs": 1,
-    "batch_size": 160,
-}
-MAX_COPIES, MIN_COPIES, MAX_STEPS = 64, 8, 50
-# Rows of features that a rollout and a minibatch may hold: about 270 MB and 14 MB.
-ROLLOUT_ROWS, BATCH_ROWS = 2_000_000, 100_000
-MAX_VERTICES = 100_000
+N_DRAWS = 16  # they raise the variance of the gradient by about 1 / N_DRAWS
+VALUE_WEIGHT = 0.5
 
 
-def checked_settings(given: Mapping[str, Any]) -> dict[str, Any]:
-    """PPO's settings: the defaults, with those `given` in their place."""
-    settings: dict[str, Any] = dict(DEFAULTS)
-    for name, value in given.items():
-        if checks.one_of("PPO setting", name, DEFAULTS) in ("n_epochs", "batch_size"):
-            settings[name] = checks.whole_number(name, value, least=1 + (name == "batch_size"))
-        elif name in ("learning_rate", "clip_range"):
-            settings[name] = checks.positive_number(name, value)
-        else:
-            settings[name] = checks.numbers(name, value, 0, 1).item()
-    return settings
+class Rollout(NamedTuple):
+    """What an update needs of B steps. Of a step's S draws, the first is the action taken."""
+
+    rows: Tensor  # (B, S, F) the features of the drawn vertices
+    log_chances: Tensor  # (B, S) log π_old of each
+    summaries: Tensor  # (B, 2F) the critic's input
+    advantages: Tensor  # (B,)
+    returns: Tensor  # (B,) the critic's target
 
 
-class _LevelledBuffer(MaskableRolloutBuffer):
-    """The copies are at the same step, and the first labels earn many times more than the last.
-    Standardising across copies keeps their noise from drowning the rest of the episode."""
+class ActorCritic(nn.Module):
+    """All weights that are trained, under the names that a checkpoint stores."""
 
-    def compute_returns_and_advantage(self, last_values: torch.Tensor, dones: np.ndarray) -> None:
-        super().compute_returns_and_advantage(last_values, dones)
-        self.advantages -= self.advantages.mean(axis=1, keepdims=True)
-        self.advantages /= self.advantages.std(axis=1, keepdims=True) + 1e-3
+    def __init__(self, scorer: VertexScorer) -> None:
+        super().__init__()
+        self.mlp_extractor = scorer
+        self.value_net = nn.Linear(scorer.latent_dim_vf, 1)
 
-
-def new_model(
-    env_id: str, env_options: Mapping[str, Any], settings: Mapping[str, Any], seed: int, device: str
-) -> MaskablePPO:
-    """An untrained model, whose copies of the env get the seeds `seed`, `seed` + 1 and so on."""
-    n_vertices, budget = _size(env_id, env_options)
-    n_steps = min(budget, MAX_STEPS)
-    n_copies = int(np.clip(ROLLOUT_ROWS // (n_steps * n_vertices), MIN_COPIES, MAX_COPIES))
-    n_steps = min(n_steps, ROLLOUT_ROWS // (n_copies * n_vertices))
-    largest = max(2, min(settings["batch_size"], BATCH_ROWS // n_vertices))
-    batch_size = next(size for size in range(largest, 1, -1) if n_steps * n_copies % size == 0)
-    wrappers: list[Any] = [FeatureObservation]
-    env = make_sb3_vec_env(env_id, n_copies, wrappers=wrappers, **env_options)
-    model = MaskablePPO(
-        MaskableVertexPolicy,
-        env,
-        n_steps=n_steps,
-        **{**settings, "batch_size": batch_size},
-        normalize_advantage=False,
-        # The actor and the critic share no weights: the critic's large errors must not scale both.
-        max_grad_norm=np.inf,
-        rollout_buffer_class=_LevelledBuffer,
-        seed=seed,
-        device=_checked_device(device),
-    )
-    model.set_logger(Logger(None, []))
-    return model
+    def values(self, summaries: Tensor) -> Tensor:
+        """Return the critic's estimate of the discounted return after each summary."""
+        return self.value_net(self.mlp_extractor.critic(summaries))[..., 0]
 
 
-def update(model: MaskablePPO, learning_rate: float) -> float | None:
-    """Play one rollout and learn from it. Return the mean return of the episodes that ended."""
-    model.lr_schedule = ConstantSchedule(learning_rate)
-    model.ep_info_buffer, model.ep_success_buffer = deque(), deque()
+class Learner:
+    """Plays a vector env of features that resets in the same step, and learns from it.
+
+    Args:
+        env: The copies. They get the seeds `seed`, `seed` + 1 and so on.
+        n_steps: The steps of each copy in one update.
+        settings: PPO's settings, as in `settings.DEFAULTS`.
+        seed: For the copies, the first weights and the draws.
+        device: Torch's name for it, or "auto".
+    """
+
+    def __init__(
+        self, env: VectorEnv, n_steps: int, settings: Mapping[str, float], seed: int, device: str
+    ) -> None:
+        self.env, self.n_steps, self.settings, self.seed = env, n_steps, settings, seed
+        self.device = _checked_device(device)
+        with torch.random.fork_rng(devices=[]):  # the caller's random stream is left alone
+            torch.default_generator.manual_seed(seed)
+            scorer = VertexScorer.for_spaces(env.single_observation_space, env.single_action_space)
+            self.model = ActorCritic(scorer).to(self.device)
+        self.scorer = scorer
+        self._adam = torch.optim.Adam(self.model.parameters(), eps=1e-5, fused=True)
+        self._generator = torch.Generator(self.device).manual_seed(seed)
+        self._observations, self._info = env.reset(seed=seed)
+        self._returns_so_far = np.zeros(env.num_envs)
+
+    def update(self, learning_rate: float) -> float | None:
+        """Play one rollout and learn from it. Return the mean return of the episodes that ended."""
+        rollout, returns = self._play()
+        self._adam.param_groups[0]["lr"] = learning_rate
+        size = len(rollout.returns)
+        for _ in range(int(self.settings["n_epochs"])):
+            order = torch.randperm(size, generator=self._generator, device=self.device)
+            for batch in order.tensor_split(math.ceil(size / self.settings["batch_size"])):
+                self._adam.zero_grad()
+                self.loss(Rollout(*(column[batch] for column in rollout))).backward()
+                self._adam.step()
+        _require_finite(nn.utils.parameters_to_vector(self.model.parameters()))
+        return round(float(np.mean(returns)), 4) if returns else None
+
+    def loss(self, batch: Rollout) -> Tensor:
+        """Return the clipped surrogate loss, less the entropy bonus, plus the critic's error."""
+        shares = (self.scorer.logits(batch.rows) - batch.log_chances).log_softmax(dim=1)
+        log_ratios = shares + math.log(shares.shape[1])
+        ratio, clip = log_ratios[:, 0].exp(), self.settings["clip_range"]
+        gain = torch.min(
+            ratio * batch.advantages, ratio.clamp(1 - clip, 1 + clip) * batch.advantages
+        )
+        entropy = -(shares.exp() * (batch.log_chances + log_ratios)).sum(dim=1)
+        error = (self.model.values(batch.summaries) - batch.returns) ** 2
+        return (VALUE_WEIGHT * error - gain - self.settings["ent_coef"] * entropy).mean()
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Return the weights and Adam's moments, by name."""
+        tensors: dict[str, Tensor] = {}
+        for name, weights in self.model.named_parameters():
+            moments = self._adam.state.get(weights, {})
+            tensors |= {name: weights} | {f"{name}:{kind}": moments[kind] for kind in moments}
+        return {name: tensor.numpy(force=True) for name, tensor in tensors.items()}
+
+    def restore(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """Take over what `arrays` returned."""
+        tensors = {name: torch.as_tensor(array) for name, array in arrays.items()}
+        adam = self._adam.state_dict()
+        places = {name: place for place, (name, _) in enumerate(self.model.named_parameters())}
+        for key in [key for key in tensors if ":" in key]:
+            name, kind = key.split(":")
+            adam["state"].setdefault(places[name], {})[kind] = tensors.pop(key)
+        self.model.load_state_dict(tensors)
+        self._adam.load_state_dict(adam)
+
+    @torch.no_grad()
+    def _play(self) -> tuple[Rollout, list[float]]:
+        """Return a rollout, and the returns of the episodes that ended in it."""
+        looks, finished = [], []
+        rewards, ended = np.empty((2, self.n_steps, self.env.num_envs))
+        for step in range(self.n_steps):
+            actions, *look = self._look()
+            looks.append(look)
+            self._observations, rewards[step], done, _, self._info = self.env.step(actions)
+            ended[step] = done
+            self._returns_so_far += rewards[step]
+            finished += self._returns_so_far[done].tolist()
+            self._returns_so_far[done] = 0
+        rows, log_chances, summaries = map(torch.cat, zip(*looks, strict=True))
+        values = self.model.values(torch.cat([summaries, self._look()[-1]]))
+        by_step = values.reshape(self.n_steps + 1, -1).numpy(force=True)
+        gamma, gae_lambda = self.settings["gamma"], self.settings["gae_lambda"]
+        advantages = generalised_advantages(rewards, by_step, ended, gamma, gae_lambda)
+        returns = advantages + by_step[:-1]
+        # The copies are at the same step, and the first labels earn many times more than the last.
+        # Standardising across copies keeps their noise from drowning the rest of the episode.
+        advantages -= advantages.mean(axis=1, keepdims=True)
+        advantages /= advantages.std(axis=1, keepdims=True) + 1e-3
+        targets = (values.new_tensor(array.ravel()) for array in (advantages, returns))
+        return Rollout(rows, log_chances, summaries, *targets), finished
+
+    def _look(self) -> tuple[np.ndarray, Tensor, Tensor, Tensor]:
+        """Draw from the policy. Return the actions, and a step's first three parts of a rollout."""
+        rows = torch.as_tensor(self._observations, device=self.device)
+        ruled_out = torch.as_tensor(self._info["action_mask"] == 0, device=self.device)
+        logits = self.scorer.logits(rows).masked_fill_(ruled_out, RULED_OUT)
+        chances = logits.softmax(dim=1)
+        _require_finite(chances)
+        draws = torch.multinomial(chances, N_DRAWS, replacement=True, generator=self._generator)
+        drawn = rows[torch.arange(len(rows), device=self.device)[:, None], draws]
+        summaries = self.scorer.summary(rows, chances)
+        return draws[:, 0].numpy(force=True), drawn, chances.gather(1, draws).log(), summaries
+
+
+def generalised_advantages(
+    rewards: np.ndarray, values: np.ndarray, ended: np.ndarray, gamma: float, gae_lambda: float
+) -> np.ndarray:
+    """Return GAE(γ, λ) for (T, B) rewards and ends of episodes, and (T + 1, B) values."""
+    discounts = gamma * (1 - ended)
+    advantages = rewards + discounts * values[1:] - values[:-1]
+    for step in reversed(range(len(rewards) - 1)):
+        advantages[step] += gae_lambda * discounts[step] * advantages[step + 1]
+    return advantages
+
+
+def _require_finite(values: Tensor) -> None:
+    if not values.sum().isfinite():
+        raise ValueError("training diverged: start again with a lower learning_rate")
+
+
+def _checked_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     try:
-        model.learn(model.n_steps * model.n_envs, reset_num_timesteps=False)
-    finally:  # torch may notice first, and only print the NaNs
-        if not all(weights.isfinite().all() for weights in model.policy.parameters()):
-            raise ValueError("training diverged: start again with a lower learning_rate") from None
-    returns = [episode["r"] for episode in model.ep_info_buffer]
-    return round(float(np.mean(returns)), 4) if returns else None
-
-
-def policy_of(model: MaskablePPO) -> MaskableVertexPolicy:
-    return cast(MaskableVertexPolicy, model.policy)
-
-
-def arrays_of(model: MaskablePPO) -> dict[str, np.ndarray]:
-    """The weights and Adam's moments, by name."""
-    tensors = {}
-    for name, weights in model.policy.named_parameters():
-        tensors[name] = weights
-        moments = model.policy.optimizer.state.get(weights, {})
-        tensors |= {f"{name}:{kind}": moments[kind] for kind in moments}
-    return {name: tensor.numpy(force=True) for name, tensor in tensors.items()}
-
-
-def restore(model: MaskablePPO, arrays: Mapping[str, np.ndarray], steps_done: int) -> None:
-    """The reverse of `arrays_of`."""
-    tensors = {name: torch.as_tensor(array) for name, array in arrays.items()}
-    adam = model.policy.optimizer.state_dict()
-    places = {name: place for place, (name, _) in enumerate(model.policy.named_parameters())}
-    for key in [key for key in tensors if ":" in key]:
-        name, kind = key.split(":")
-        adam["state"].setdefault(places[name], {})[kind] = tensors.pop(key)
-    model.policy.load_state_dict(tensors)
-    model.policy.optimizer.load_state_dict(adam)
-    model.num_timesteps = steps_done
-
-
-def _checked_device(name: str) -> str:
-    """SB3 would turn an absent GPU into the CPU without a word."""
-    try:
-        if name != "auto":
-            torch.zeros(1, device=name).cpu()
+        torch.zeros(1, device=name).cpu()
     except (AssertionError, ImportError, RuntimeError) as error:
         raise ValueError(f"device {name!r} cannot be used: {str(error).splitlines()[0]}") from None
-    return name
-
-
-def _size(env_id: str, env_options: Mapping[str, Any]) -> tuple[int, int]:
-    """The env's vertices and budget."""
-    module, _, name = env_id.rpartition(":")
-    if module:
-        import_module(module)
-    ours = [key for key, spec in gym.registry.items() if "GraphOBA" in str(spec.vector_entry_point)]
-    env: Any = gym.make(checks.one_of("env", name, ours), **env_options).unwrapped
-    beliefs = env.beliefs
-    if beliefs.graph.n_vertices > MAX_VERTICES:
-        raise ValueError(
-            f"vertices: {beliefs.graph.n_vertices:,} is over training's limit of "
-            f"{MAX_VERTICES:,}; an agent trained on small graphs runs at any size"
-        )
-    return beliefs.graph.n_vertices, beliefs.budget
+    return torch.device(name)

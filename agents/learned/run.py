@@ -6,9 +6,9 @@ import csv
 import json
 import shlex
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -25,9 +25,11 @@ _OBJECT = "python object"
 
 @dataclass
 class Run:
+    """The settings and progress of one training run."""
+
     env: str
-    options: dict[str, Any]  # the env's, as `plain` data
-    ppo: dict[str, Any]
+    options: dict[str, object]  # the env's, as `plain` data
+    ppo: dict[str, float]
     seed: int
     steps: int
     # A row an update: steps, seconds, and the mean return of the episodes that it finished.
@@ -42,24 +44,23 @@ class Run:
     def seconds(self) -> float:
         return self.curve[-1][1] if self.curve else 0.0
 
-    def origin(self) -> dict[str, Any]:
-        """What the agent's file says of its training."""
+    def origin(self) -> dict[str, object]:
+        """Return what the agent's file says of its training."""
         words = ["graphoba", "train", self.env, f"--steps={self.steps}", f"--seed={self.seed}"]
         for flag, settings in (("--set", self.options), ("--ppo", self.ppo)):
             words += [word for key in settings for word in (flag, f"{key}={settings[key]}")]
-        packages = ("graphoba", "sb3-contrib", "torch", "numpy")
         return {
             "command": shlex.join([*words, "--out", "DIR"]),
             "steps_done": self.steps_done,
             "resumed_at": self.resumed_at,
-            "versions": {package: version(package) for package in packages},
+            "versions": _versions(),
         }
 
-    def save(self, folder: Path, arrays: dict[str, Any]) -> None:
+    def save(self, folder: Path, arrays: dict[str, np.ndarray]) -> None:
         """Write the checkpoint, which alone is needed to go on, and the curve."""
         record = json.dumps({"version": CHECKPOINT_VERSION, **asdict(self)}).encode()
         with new_file(folder / CHECKPOINT, overwrite=True) as temporary:
-            np.savez(temporary, run=np.array(record), **arrays)
+            np.savez(temporary, allow_pickle=False, run=np.array(record), **arrays)
         with (
             new_file(folder / CURVE, overwrite=True) as temporary,
             temporary.open("w", newline="") as file,
@@ -68,7 +69,7 @@ class Run:
 
     @classmethod
     def load(cls, folder: Path) -> tuple[Run, dict[str, np.ndarray]]:
-        """The run, and the arrays that were saved with it."""
+        """Read a run, and the arrays that were saved with it."""
         file = folder / CHECKPOINT
         if not file.is_file():
             raise FileNotFoundError(f"there is nothing to resume: {folder} has no {CHECKPOINT}")
@@ -99,6 +100,7 @@ class Run:
                 raise ValueError(f"to resume, pass {name}= to train() again: it was not stored")
 
     def resume(self, steps: int) -> None:
+        """Note that the run goes on, to `steps` in all."""
         if steps > self.steps_done:
             self.steps = steps
             self.resumed_at.append(self.steps_done)
@@ -108,6 +110,7 @@ class Run:
             )
 
     def draw(self, folder: Path) -> None:
+        """Write the picture of the learning curve."""
         from matplotlib.figure import Figure
 
         points = [(steps, mean) for steps, _, mean in self.curve if mean is not None]
@@ -124,10 +127,15 @@ class Run:
             figure.savefig(temporary, dpi=150)
 
 
-def plain(options: dict[str, Any]) -> dict[str, Any]:
-    """Options as JSON gives them back. An object, such as a problem, leaves only its name."""
+@cache
+def _versions() -> dict[str, str]:
+    return {package: version(package) for package in ("graphoba", "torch", "numpy")}
 
-    def named(value: Any) -> Any:
+
+def plain(options: dict[str, object]) -> dict[str, object]:
+    """Return options as JSON gives them back. An object, such as a problem, leaves its name."""
+
+    def named(value: object) -> object:
         if isinstance(value, np.generic):
             return value.item()
         return {_OBJECT: getattr(value, "__qualname__", type(value).__name__)}

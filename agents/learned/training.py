@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from graphoba_env import RESERVED_SEEDS, checks, refuse_existing
 
 from .agent import Learned
 from .run import FILES, Run, plain
+from .settings import checked_settings, training_env
 
 DEFAULT_ENV, DEFAULT_STEPS = "GraphOBA-Random-v0", 1_000_000
-# Clear of the suite's seeds and of the small ones that people evaluate on. SB3 takes 32 bits.
+# Clear of the suite's seeds and of the small ones that people evaluate on.
 TRAINING_SEEDS = range(2 * RESERVED_SEEDS.stop, 4_000_000_000)
 # The learning rate falls in a straight line to this share of its first value.
 LAST_RATE = 0.05
@@ -27,33 +27,53 @@ def train(
     steps: int | None = None,
     *,
     seed: int | None = None,
-    ppo: Mapping[str, Any] | None = None,
+    ppo: Mapping[str, float] | None = None,
     device: str = "auto",
     resume: bool = False,
     overwrite: bool = False,
     progress: bool = False,
-    env_options: Mapping[str, Any] | None = None,
-    **more_env_options: Any,
+    env_options: Mapping[str, object] | None = None,
+    **more_env_options: object,
 ) -> Learned:
-    """Train `MaskableVertexPolicy` by MaskablePPO, and return the agent that `out` now holds.
+    """Train the network of `learned` by PPO, with a checkpoint after every update.
 
-    env: a registered id, "GraphOBA-Random-v0" by default. Other keywords, or `env_options`, are
-        its options; `reward` is "accuracy" unless they say otherwise.
-    steps: in all, rounded up to a whole update; a million by default.
-    ppo: settings that replace those of `ppo.DEFAULTS`.
-    device: torch's name for it; "auto" takes a GPU if there is one.
-    resume: go on from the checkpoint in `out`. Only `steps` and `device` may change.
+    Args:
+        out: The folder for the agent, the checkpoint and the learning curve.
+        env: A registered id; "GraphOBA-Random-v0" by default.
+        steps: Env steps in all, rounded up to a whole update; a million by default.
+        seed: Picks the first weights and the graphs; 0 by default.
+        ppo: Settings of PPO to change, such as `{"gamma": 0.98}`.
+        device: Torch's name for it; "auto" takes a GPU if there is one.
+        resume: Go on from the checkpoint in `out`. Only `steps` and `device` may change.
+        overwrite: Replace a run that `out` holds.
+        progress: Show a progress bar on stderr.
+        env_options: Options of the env. `reward` is "accuracy" unless they say otherwise.
+        **more_env_options: The same, as keywords.
+
+    Returns:
+        The agent that `out` now holds.
+
+    Raises:
+        FileExistsError: If `out` holds a run, and neither `resume` nor `overwrite` is set.
+        ImportError: If the extra "rl" is not installed.
+        ValueError: If a setting is wrong or differs from the resumed run's, or training diverges.
+
+    Examples:
+        >>> from graphoba_agents.learned import train
+        >>> agent = train("my-run", steps=320, n_vertices=20)
+        >>> agent.network.origin["steps_done"]
+        320
     """
     folder, options = Path(out).expanduser(), {**(env_options or {}), **more_env_options}
     seed = None if seed is None else checks.whole_number("seed", seed, least=0)
     steps = None if steps is None else checks.whole_number("steps", steps)
     _check_folder(folder, resume, overwrite)
     try:
-        from . import ppo as algorithm  # torch takes seconds to load
+        from .ppo import Learner  # torch takes seconds to load
     except ImportError as error:
         raise ImportError(f"training needs `pip install 'graphoba[rl]'`: {error}") from None
 
-    settings = algorithm.checked_settings(ppo or {})
+    settings = checked_settings(ppo or {})
     if resume:
         run, arrays = Run.load(folder)
         run.check_same(env, seed, options, {name: settings[name] for name in ppo or {}})
@@ -64,24 +84,25 @@ def train(
         run = Run(env or DEFAULT_ENV, plain(options), settings, seed or 0, steps or DEFAULT_STEPS)
     # After an interruption the graphs are new ones, not the first again.
     draw = np.random.default_rng([run.seed, run.steps_done]).integers(len(TRAINING_SEEDS))
-    model = algorithm.new_model(run.env, options, run.ppo, TRAINING_SEEDS[draw], device)
+    copies, n_steps = training_env(run.env, options)
+    learner = Learner(copies, n_steps, run.ppo, TRAINING_SEEDS[draw], device)
     if resume:
-        algorithm.restore(model, arrays, run.steps_done)
+        learner.restore(arrays)
 
     def save() -> None:
-        network = algorithm.policy_of(model).network(**run.origin())  # refuses NaN
-        run.save(folder, algorithm.arrays_of(model))
+        network = learner.scorer.network(**run.origin())  # refuses NaN
+        run.save(folder, learner.arrays())
         network.save(folder, overwrite=True)
 
     save()  # a folder that cannot be written is found before the work
     started = time.perf_counter() - run.seconds
     try:
-        with _progress_bar(run, str(model.device), progress) as show:
+        with _progress_bar(run, str(learner.device), progress) as show:
             while run.steps_done < run.steps:
                 share = 1 - (1 - LAST_RATE) * run.steps_done / run.steps
-                mean_return = algorithm.update(model, share * run.ppo["learning_rate"])
+                mean_return = learner.update(share * run.ppo["learning_rate"])
                 seconds = round(time.perf_counter() - started, 2)
-                run.curve.append((model.num_timesteps, seconds, mean_return))
+                run.curve.append((run.steps_done + n_steps * copies.num_envs, seconds, mean_return))
                 save()
                 show()
     finally:

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 import graphoba_env as oba
 from graphoba_agents.learned import Learned, VertexPolicy, ppo, train
 from graphoba_agents.learned.run import Run
+from graphoba_agents.learned.settings import DEFAULTS, training_env
 from graphoba_env.cli.app import build_app
 
 SMALL = {"n_vertices": 20, "budget": 5}
@@ -45,6 +46,38 @@ def test_the_plain_policy_never_picks_what_is_not_labelable():
     assert set(model.predict(np.array([env.reset()[0]] * 100))[0]) == {1, 3}
 
 
+def test_the_sampled_loss_has_the_gradient_of_ppo_on_all_vertices():
+    settings = DEFAULTS | {"ent_coef": 0.5}
+    learner = ppo.Learner(*training_env("GraphOBA-Random-v0", SMALL), settings, 0, "cpu")
+    learner.env.step(np.zeros(64, int))
+    rows = torch.tensor(learner.env.step(np.ones(64, int))[0][:1])
+    torch.manual_seed(0)
+    old = (learner.scorer.logits(rows).detach() + 0.05 * torch.randn(20)).log_softmax(dim=1)
+    draws = torch.multinomial(old[0].exp(), 50_000, replacement=True)
+    one = torch.ones(1)
+    batch = ppo.Rollout(rows[:, draws], old[:, draws], torch.zeros(1, 68), one, one)
+    policy = torch.distributions.Categorical(logits=learner.scorer.logits(rows))
+    exact = -(policy.log_prob(draws[0]) - old[0, draws[0]]).exp() - 0.5 * policy.entropy()
+    wanted, found = (
+        torch.autograd.grad(loss, learner.scorer.first.weight)[0]
+        for loss in (exact, learner.loss(batch))
+    )
+    assert (found - wanted).norm() < 0.03 * wanted.norm()
+
+
+def test_advantages_are_discounted_returns_less_the_value():
+    rewards, ended = np.array([[1.0], [2], [4]]), np.array([[0.0], [1], [0]])
+    values = np.array([[10.0], [20], [30], [40]])
+    advantages = ppo.generalised_advantages(rewards, values, ended, 0.5, 1)
+    assert advantages[:, 0].tolist() == [1 + 0.5 * 2 - 10, 2 - 20, 4 + 0.5 * 40 - 30]
+
+
+def test_training_leaves_the_callers_random_streams_alone(tmp_path):
+    before = torch.get_rng_state()
+    train(tmp_path, steps=1, **SMALL)
+    assert torch.equal(torch.get_rng_state(), before)
+
+
 def test_training_learns_to_shun_a_hub_that_misleads_its_neighbours(tmp_path):
     problem = oba.Problem.from_edges(
         [(0, 1), (0, 2), (0, 3)], theta=[1, 0, 0, 0, 1], labelable=[0, 4]
@@ -68,17 +101,17 @@ def test_the_recorded_command_makes_the_same_agent(tmp_path):
 
 
 def test_an_interrupted_run_goes_on_from_its_last_update(tmp_path, monkeypatch):
-    update, states, seeds = ppo.update, [], []
+    update, states, seeds = ppo.Learner.update, [], []
 
     def watched(model, rate):
-        states.append({name: array.copy() for name, array in ppo.arrays_of(model).items()})
+        states.append({name: array.copy() for name, array in model.arrays().items()})
         seeds.append(model.seed)
         mean_return = update(model, rate)
         if len(states) == 3:
             raise KeyboardInterrupt
         return mean_return
 
-    monkeypatch.setattr(ppo, "update", watched)
+    monkeypatch.setattr(ppo.Learner, "update", watched)
     result = command("--out", tmp_path, "--steps", 4 * UPDATE, "--set=n_vertices=20")
     assert result.exit_code == 130
     assert "--resume" in result.stderr

@@ -13,7 +13,7 @@ LOOK_AHEAD = 400
 
 
 class Gittins(IndexPolicy):
-    """The largest infinite-horizon index (Xie and Frazier 2013): Chen et al.'s Gittins-Inf.
+    """Takes the largest infinite-horizon index (Xie and Frazier 2013): Chen et al.'s Gittins-Inf.
 
     Args:
         discount: δ. By default 1 − 1/budget, whose mean horizon is the budget.
@@ -44,9 +44,9 @@ class Gittins(IndexPolicy):
 
 @lru_cache(maxsize=2**18)
 def gittins_index(a: float, b: float, discount: float, look_ahead: int = LOOK_AHEAD) -> float:
-    """For Beta(a, b): the best ratio of discounted reward to discounted labels of any rule that
-    says when to stop. The cache is the table: each entry is computed when first needed."""
-    # A label earns nothing on average unless it can turn the prediction, which needs |a − b| < 1:
+    """Return, for Beta(a, b), the best ratio of discounted reward to discounted labels of any rule
+    that says when to stop. The cache is the table: each entry is computed when first needed."""
+    # A label gains nothing on average unless it can turn the prediction, which needs |a − b| < 1:
     # after n more labels, that holds for at most one number of ones.
     more = np.arange(look_ahead)
     ones = np.rint((more + b - a) / 2).clip(0, more).astype(np.int64)
@@ -64,19 +64,19 @@ def _best_ratio(
     a: float, b: float, discount: float, ones: np.ndarray, rewards: np.ndarray
 ) -> float:
     """Dinkelbach's method: stop where it is best to at a price a label, raise the price to that
-    rule's ratio, and repeat. After n more labels, the state with ones[n] ones earns rewards[n]."""
+    rule's ratio, and repeat. After n more labels, the state with ones[n] ones gets rewards[n]."""
     price = rewards[0]
     while True:
-        earned, spent = np.zeros(len(rewards) + 1), np.zeros(len(rewards) + 1)
+        gained, spent = np.zeros(len(rewards) + 1), np.zeros(len(rewards) + 1)
         for n in range(len(rewards) - 1, -1, -1):
             scale = discount / (a + b + n)
             for i in range(n + 1):
                 up, down = scale * (a + i), scale * (b + n - i)
-                gain = rewards[n] * (i == ones[n]) + up * earned[i + 1] + down * earned[i]
+                gain = rewards[n] * (i == ones[n]) + up * gained[i + 1] + down * gained[i]
                 cost = 1 + up * spent[i + 1] + down * spent[i]
                 goes_on = (gain > price * cost) | (n == 0)
-                earned[i], spent[i] = gain * goes_on, cost * goes_on
-        ratio = earned[0] / spent[0]
+                gained[i], spent[i] = gain * goes_on, cost * goes_on
+        ratio = gained[0] / spent[0]
         if ratio <= price * (1 + 1e-9):
             return max(ratio, price)
         price = ratio

@@ -8,10 +8,12 @@ from graphoba_env import Agent, Beliefs, checks
 
 
 class IndexPolicy(Agent):
-    """Takes the action of highest index, and recomputes only those that a label changed.
+    """Takes the action of highest index for its price, and recomputes only what a label changed.
+
+    Within a round, it passes over items that already wait for an answer.
 
     Args:
-        ties: who gets a tie. "fewest": the item with the fewest labels, then the worker who has
+        ties: Who gets a tie. "fewest": the item with the fewest labels, then the worker who has
             waited longest, then chance. "random": chance alone. "index": the lowest action.
     """
 
@@ -22,7 +24,7 @@ class IndexPolicy(Agent):
 
     @abstractmethod
     def index(self, beliefs: Beliefs, actions: np.ndarray) -> np.ndarray:
-        """A number for each of `actions`."""
+        """Return a number of at least 0 for each of `actions`."""
 
     def act(self, beliefs: Beliefs) -> int:
         if self.is_new_episode(beliefs):
@@ -31,14 +33,15 @@ class IndexPolicy(Agent):
             changed = beliefs.answered_since(self._step)
             self._indices[changed] = self.index(beliefs, changed)
         self._step = beliefs.step
+        indices = self._indices if beliefs.prices is None else self._indices / beliefs.action_prices
         if self.ties == "fewest":
-            return self.best_action(beliefs, self._indices)
-        allowed = beliefs.action_mask.nonzero()[0]
-        indices = self._indices[allowed]
+            return self.best_action(beliefs, indices, skip_pending=True)
+        allowed = self.allowed(beliefs, skip_pending=True).nonzero()[0]
+        indices = indices[allowed]
         return self.settle_tie(beliefs, allowed[indices == indices.max(initial=-np.inf)])
 
     def settle_tie(self, beliefs: Beliefs, tied: np.ndarray) -> int:
-        """One of these equally good actions, which are in ascending order."""
+        """Return one of these equally good actions, which are in ascending order."""
         if not len(tied):
             raise ValueError("no action is left to choose")
         if len(tied) > 1 and self.ties == "fewest":
@@ -46,7 +49,7 @@ class IndexPolicy(Agent):
             # Chance alone favours workers with many answers on offer, and a few careless ones
             # who give most of the first labels can pass for the reliable ones.
             if (pairs := beliefs.pairs) is not None:
-                tied = _least(tied, beliefs.tally.answered_at[pairs[tied, 1]])
+                tied = _least(tied, beliefs.answered_at[pairs[tied, 1]])
         return int(tied[0 if self.ties == "index" else int(self.rng.random() * len(tied))])
 
 

@@ -15,28 +15,32 @@ class KnowledgeGradient(IndexPolicy):
 
     @abstractmethod
     def score(self, beliefs: Beliefs, actions: np.ndarray, gains: np.ndarray) -> np.ndarray:
-        """A number for each action, from its row of gains."""
+        """Return a number for each action, from its row of gains."""
 
     def index(self, beliefs: Beliefs, actions: np.ndarray) -> np.ndarray:
         return self.score(beliefs, actions, beliefs.solo_gains(actions))
 
     def act(self, beliefs: Beliefs) -> int:
-        if not len(self.check_beliefs(beliefs).tally.pairs):
+        if self.check_beliefs(beliefs).pairs is None:
             return super().act(beliefs)
         if self.is_new_episode(beliefs):
-            self._table = PairTable(beliefs, self.score)
-        return self.settle_tie(beliefs, self._table.best_pairs())
+            self._table = PairTable(beliefs, self.score if beliefs.prices is None else self._by_price)
+        allowed = self.allowed(beliefs, skip_pending=True)
+        return self.settle_tie(beliefs, self._table.best_pairs(allowed))
+
+    def _by_price(self, beliefs: Beliefs, actions: np.ndarray, gains: np.ndarray) -> np.ndarray:
+        return self.score(beliefs, actions, gains) / beliefs.action_prices[actions]
 
 
 class OptKG(KnowledgeGradient):
-    """The largest max(R₁, R₂): the optimistic knowledge gradient (Chen, Lin and Zhou 2013)."""
+    """The optimistic knowledge gradient (Chen, Lin and Zhou 2013): the largest max(R₁, R₂)."""
 
     def score(self, beliefs: Beliefs, actions: np.ndarray, gains: np.ndarray) -> np.ndarray:
         return gains.max(axis=1)
 
 
 class KG(KnowledgeGradient):
-    """The largest expected gain p₁R₁ + p₂R₂.
+    """Takes the largest expected gain p₁R₁ + p₂R₂.
 
     Most are 0, so the rule for ties is most of the policy: with "index", the lowest item soon
     gets every label.

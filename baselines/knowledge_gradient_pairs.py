@@ -1,8 +1,8 @@
-"""Finds the best item-worker pair without weighing all of a worker's pairs after each answer.
+"""Finds the best item-worker pair without evaluating all of a worker's pairs after each answer.
 
 An answer turns an item's posterior into a mixture, whose weights depend on the worker's
 reliability. If the weights move by d, no probability under the mixture moves by more than d.
-That puts a ceiling on each kept gain, and a pair is weighed again only if it could be the best.
+That puts a ceiling on each kept gain, and a pair is evaluated again only if it could be the best.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ import numpy as np
 
 from graphoba_env import Beliefs, kernel
 
-# So many pairs cost about as much to weigh as a round of choosing them does.
+# So many pairs cost about as much to evaluate as a round of choosing them does.
 TWO_CLASS_BATCH, MANY_CLASS_BATCH = 100, 4
 # Moment matching leaves rounding noise in scores that are equal, such as all workers' on an
 # unlabelled item. Left to decide, it would hand one arbitrary worker every item.
@@ -23,7 +23,7 @@ Score = Callable[[Beliefs, np.ndarray, np.ndarray], np.ndarray]
 
 
 class Kept(NamedTuple):
-    """Each of A pairs as it was when last weighed."""
+    """Each of A pairs as it was when last evaluated."""
 
     gains: np.ndarray  # (A, K)
     reliability: np.ndarray  # (A,) of its worker
@@ -46,27 +46,27 @@ class PairTable:
         # 0.6·d under a prior of 1, and 1.3·d under one of 0.01.
         self._slope = 1.0 if beliefs.prior.min() >= 1 else 2.0
 
-    def best_pairs(self) -> np.ndarray:
-        """The allowed pairs of highest score, in ascending order."""
+    def best_pairs(self, allowed: np.ndarray) -> np.ndarray:
+        """Return the `allowed` pairs of highest score, in ascending order."""
         beliefs, scores = self._beliefs, self._scores
         changed = beliefs.answered_since(self._step)
         self._step = beliefs.step
-        known = (beliefs.pairs, beliefs.posterior, beliefs.n_labels, beliefs.reliabilities)
+        known = (beliefs.pairs, beliefs.posterior, beliefs.n_labels, beliefs.beta_reliabilities)
         ceilings = _ceilings(self._kept, changed, *known, self._slope)
         scores[changed], self._stale[changed] = self._score(beliefs, changed, ceilings), True
-        best, contenders = _contenders(scores, self._stale, beliefs.action_mask)
+        best, contenders = _contenders(scores, self._stale, allowed)
         actions, size = contenders[self._stale[contenders]], self._batch
         while len(actions):
             if len(actions) > size:
                 actions = actions[np.argpartition(-scores[actions], size)]
-            best = max(best, self._weigh(actions[:size]))
+            best = max(best, self._evaluate(actions[:size]))
             actions, size = actions[size:], 4 * size
             actions = actions[scores[actions] >= best - TIE]
         return contenders[scores[contenders] >= best - TIE]
 
-    def _weigh(self, actions: np.ndarray) -> float:
+    def _evaluate(self, actions: np.ndarray) -> float:
         beliefs, kept = self._beliefs, self._kept
-        pairs, reliabilities = beliefs.pairs, beliefs.reliabilities
+        pairs, reliabilities = beliefs.pairs, beliefs.beta_reliabilities
         assert pairs is not None and reliabilities is not None
         items, workers = pairs[actions].T
         n_labels = kept.n_labels[actions] = beliefs.n_labels[items]
@@ -114,7 +114,7 @@ def _ceilings(
 def _contenders(
     scores: np.ndarray, stale: np.ndarray, mask: np.ndarray
 ) -> tuple[float, np.ndarray]:
-    """The best score that is up to date, and the pairs that could tie with it."""
+    """Return the best score that is up to date, and the pairs that could tie with it."""
     best = -np.inf
     for action in range(len(mask)):
         best = max(best, scores[action] if (mask[action] != 0) & ~stale[action] else -np.inf)

@@ -9,13 +9,13 @@ TIE = 1e-9
 
 
 class NLU(Agent):
-    """The item whose class is least certain. Where workers are chosen, any of its workers.
+    """Takes the item whose class is least certain. Where workers are chosen, any of its workers.
 
     The chance of class k is its share of all items times the likelihood of the item's labels,
     with the item's own θ integrated out over the part of the prior where class k is likeliest.
 
     Args:
-        shares: the classes' shares, "estimated" from all labels or left as in the "prior".
+        shares: The classes' shares, "estimated" from all labels or left as in the "prior".
     """
 
     def __init__(self, seed: int | None = None, shares: str = "estimated") -> None:
@@ -24,11 +24,11 @@ class NLU(Agent):
 
     def act(self, beliefs: Beliefs) -> int:
         uncertainties = self.uncertainties(beliefs)
-        scores = uncertainties[self._items] * beliefs.action_mask
-        return self.best_action(beliefs, scores, TIE * scores.max())
+        scores = uncertainties[self._items] * self.allowed(beliefs, skip_pending=True)
+        return self.best_action(beliefs, scores, TIE * scores.max(), skip_pending=True)
 
     def uncertainties(self, beliefs: Beliefs) -> np.ndarray:
-        """(N,) the chance that each item is not of its likeliest class."""
+        """Return the (N,) chance that each item is not of its likeliest class."""
         if self.is_new_episode(beliefs):
             self._items, self._prior_tails = beliefs.items, tails(beliefs.prior)
             self._shares = self._prior_tails.copy()
@@ -44,20 +44,20 @@ class NLU(Agent):
 
 @kernel
 def _estimate_shares(likelihoods: np.ndarray, shares: np.ndarray) -> None:
-    """EM, in place. One more item in each class keeps the first labels from ruling any out."""
+    """Run EM in place. One more item in each class keeps the first labels from ruling any out."""
     n_items, n_classes = likelihoods.shape
     moved = 1.0
     while moved > 1e-6:
-        pulls = np.zeros(n_classes)
+        responsibilities = np.zeros(n_classes)
         for item in range(n_items):
             total = 0.0
             for k in range(n_classes):
                 total += shares[k] * likelihoods[item, k]
             for k in range(n_classes):
-                pulls[k] += likelihoods[item, k] / total
+                responsibilities[k] += likelihoods[item, k] / total
         moved = 0.0
         for k in range(n_classes):
-            share = (1 + shares[k] * pulls[k]) / (n_classes + n_items)
+            share = (1 + shares[k] * responsibilities[k]) / (n_classes + n_items)
             moved, shares[k] = max(moved, abs(share - shares[k])), share
 
 

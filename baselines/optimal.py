@@ -16,7 +16,7 @@ class Optimal(Agent):
     A problem whose states would not fit is refused at the first call, with its size.
 
     Args:
-        predictive: on a graph, the chance of each label, as for `exp`. By default "posterior"
+        predictive: On a graph, the chance of each label, as for `exp`. By default "posterior"
             under tail evidence, where it is the true chance on a forest, and otherwise "own".
     """
 
@@ -29,16 +29,18 @@ class Optimal(Agent):
         return self.best_action(beliefs, self.action_values(beliefs), TIE)
 
     def action_values(self, beliefs: Beliefs) -> np.ndarray:
-        """(A,) the return still to expect after each action and best play; −∞ where masked."""
+        """Give the return to expect from each action and best play after it; −∞ where masked."""
         if self.check_beliefs(beliefs).pairs is not None:
             raise ValueError(
                 "optimal cannot choose workers, whose beliefs depend on the order of answers: "
                 "make the env with workers=False"
             )
+        if beliefs.round_size > 1:
+            raise ValueError("optimal plans on each answer before the next: it needs round_size=1")
         if beliefs.steps_left < 1:
             raise ValueError(f"the budget of {beliefs.budget} is spent")
         # An item that can run out of answers is not like the others.
-        if beliefs.graph.n_edges == 0 and len(beliefs.tally.supply) == 0:
+        if beliefs.graph.n_edges == 0 and beliefs.supply is None:
             return item_values(beliefs)
         if self._solver is None or not self._solver.fits(beliefs):
             default = "posterior" if beliefs.evidence == "tail" else "own"

@@ -37,7 +37,7 @@ class GraphSolver:
         if state not in self._values:
             self._solve(state)
         values = np.full(beliefs.n_actions, -np.inf)
-        items, found = self._weigh(state)
+        items, found = self._evaluate(state)
         values[items] = found
         return values
 
@@ -47,10 +47,10 @@ class GraphSolver:
         for more in reversed(range(self._horizon - len(start))):
             for added in combinations_with_replacement(cells, more):
                 state = tuple(sorted(start + added))
-                self._values[state] = max(self._weigh(state)[1], default=0.0)
+                self._values[state] = max(self._evaluate(state)[1], default=0.0)
 
-    def _weigh(self, state: State) -> tuple[np.ndarray, np.ndarray]:
-        """The items that can be sent out in `state`, and the value of each."""
+    def _evaluate(self, state: State) -> tuple[np.ndarray, np.ndarray]:
+        """Return the items that can be sent out in `state`, and the value of each."""
         model = self._model
         model.restart()
         for item, label in state:

@@ -30,7 +30,7 @@ class Table(NamedTuple):
 
 
 def item_values(beliefs: Beliefs) -> np.ndarray:
-    """`Optimal.action_values` for a problem without edges."""
+    """Compute `Optimal.action_values` for a problem without edges."""
     held = int(beliefs.n_labels.sum())
     horizon = held + beliefs.steps_left
     # More items than labels add nothing.
@@ -42,7 +42,7 @@ def item_values(beliefs: Beliefs) -> np.ndarray:
     kinds = [number[_kind(counts, prior)] for counts in beliefs.counts[labelled].tolist()]
     state = np.array(sorted(kinds, reverse=True) + [0] * (n_items - len(kinds)))
     by_slot = np.empty(n_items)
-    _weigh(table, state, held, by_slot)
+    _evaluate(table, state, held, by_slot)
     values = np.where(beliefs.action_mask, by_slot[-1], -np.inf)
     values[labelled] = by_slot[np.searchsorted(-state, np.negative(kinds))]
     return values
@@ -52,7 +52,7 @@ def item_values(beliefs: Beliefs) -> np.ndarray:
 def solve(
     n_items: int, horizon: int, prior: tuple[float, ...], evidence: str
 ) -> tuple[Table, dict[Counts, int]]:
-    """The table of values, and the number of each kind."""
+    """Return the table of values, and the number of each kind."""
     n_classes = len(prior)
     check_items(n_items, horizon, n_classes, symmetric=len(set(prior)) == 1)
     kinds: list[Counts] = [(0,) * n_classes]
@@ -100,7 +100,7 @@ def _fill(table: Table, state: np.ndarray, by_slot: np.ndarray) -> None:
     for held in range(len(table.starts) - 2, -1, -1):
         for place in range(table.starts[held], table.starts[held + 1]):
             _decode(table, place - table.starts[held], held, state)
-            table.values[place] = _weigh(table, state, held, by_slot)
+            table.values[place] = _evaluate(table, state, held, by_slot)
 
 
 @kernel(allocates=False)
@@ -118,7 +118,7 @@ def _decode(table: Table, rank: int, held: int, state: np.ndarray) -> None:
 
 
 @kernel(allocates=False)
-def _weigh(table: Table, state: np.ndarray, held: int, by_slot: np.ndarray) -> float:
+def _evaluate(table: Table, state: np.ndarray, held: int, by_slot: np.ndarray) -> float:
     """Write the value of labelling each item of `state` to `by_slot`, and return the best."""
     best = value = -np.inf
     for slot in range(len(state)):
@@ -136,7 +136,7 @@ def _weigh(table: Table, state: np.ndarray, held: int, by_slot: np.ndarray) -> f
 
 @kernel(allocates=False, forceinline=True)
 def _place(table: Table, state: np.ndarray, held: int, slot: int, grown: int) -> int:
-    """The number of `state` once `slot` has become the higher kind `grown`."""
+    """Return the number of `state` once `slot` has become the higher kind `grown`."""
     place = table.starts[held]
     for i in range(len(state)):
         # `grown` moves to the left, and pushes the kinds that it passes one slot on.

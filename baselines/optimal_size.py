@@ -12,7 +12,7 @@ _COUNTED_LABELS, _COUNTED_ITEMS = 500, 50
 
 
 def check_items(n_items: int, n_labels: int, n_classes: int, symmetric: bool) -> None:
-    """For unrelated items. A state is a multiset of the items' counts."""
+    """Refuse too many unrelated items. A state is a multiset of the items' counts."""
     items, labels = min(n_items, _COUNTED_ITEMS), min(n_labels, _COUNTED_LABELS)
     kinds = _count_vectors(labels, n_classes, symmetric)
     # ways[i, t]: the multisets of i labelled items that hold t labels.
@@ -31,7 +31,7 @@ def check_items(n_items: int, n_labels: int, n_classes: int, symmetric: bool) ->
 
 
 def check_graph(n_items: int, n_labels: int, n_classes: int) -> None:
-    """For any problem. A state is a multiset of fewer than `n_labels` (item, label) pairs."""
+    """Refuse too large a graph. A state is a multiset of fewer than `n_labels` (item, label) pairs."""
     cells = n_items * n_classes
     log_size = math.lgamma(cells + n_labels) - math.lgamma(cells + 1) - math.lgamma(n_labels)
     limit = min(MAX_GRAPH_STATES, max(1, MAX_GRAPH_TRIALS // cells))  # each state tries every cell
@@ -39,7 +39,7 @@ def check_graph(n_items: int, n_labels: int, n_classes: int) -> None:
 
 
 def _count_vectors(n_labels: int, n_classes: int, symmetric: bool) -> np.ndarray:
-    """How many ways one item can hold 0, 1, … labels; if `symmetric`, up to renaming classes."""
+    """Count the ways one item can hold 0, 1, … labels; if `symmetric`, up to renaming classes."""
     ways = np.zeros(n_labels + 1)
     ways[0] = 1
     for part in range(1, n_classes + 1) if symmetric else [1] * n_classes:

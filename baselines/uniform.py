@@ -4,7 +4,7 @@ from graphoba_env import Agent, Beliefs
 
 
 class Uniform(Agent):
-    """Any allowed action, with replacement."""
+    """Takes any allowed action, with replacement."""
 
     def act(self, beliefs: Beliefs) -> int:
         action = int(self.rng.random() * self.check_beliefs(beliefs).n_actions)

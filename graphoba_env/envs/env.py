@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import inspect
 import operator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import gymnasium as gym
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import checks
 from ..graph import Graph
 from ..inference import Beliefs, belief_model
-from ..inference.beliefs import DEFAULT_PRIOR
+from ..inference.beta import DEFAULT_PRIOR
 from ..limits import check_limit
 from ..problems import Problem
 from ..problems.crowds import crowd_for
@@ -25,39 +26,64 @@ if TYPE_CHECKING:
 
 NO_LABEL = -1
 
+Info = dict[str, Any]
+
+
+class UnknownOptionError(TypeError, ValueError):
+    """An env was given a keyword that it does not take.
+
+    It is a `TypeError` in Python's own words, by which TorchRL's `GymEnv` finds out what an env
+    takes, and a `ValueError` like every other bad option.
+    """
+
 
 class GraphOBAEnv(gym.Env):
     """Spend a budget of noisy labels on the vertices of a graph.
 
-    ## Observation
-    float32, N×K: column k is each vertex's marginal of class k.
+    - **Observation**: float32, N×K. Column k is each vertex's marginal of class k.
+    - **Action**: the vertex to send to a worker or, where workers are chosen, a row of
+      `beliefs.pairs`. One that `info["action_mask"]` rules out costs a step (with prices, the
+      cheapest answer's price), brings no label and sets `info["invalid_action"]`.
+    - **Reward**: by default the change in Σ h, the sum over vertices of the largest marginal.
+    - **End**: terminated once the budget buys nothing more, and never truncated.
 
-    ## Action
-    The vertex to send to a worker or, where workers are chosen, a row of `beliefs.pairs`. One that
-    `info["action_mask"]` rules out costs a step, earns 0 and sets `info["invalid_action"]`.
+    Args:
+        problem: A `Problem`, the name of a built-in source, or a function `(rng) -> Problem`.
+        budget: The steps in an episode or, where there are prices, its money. None stands for
+            N × `labels_per_vertex`.
+        labels_per_vertex: The budget for each vertex.
+        usual_labels_per_vertex: An id's default of `labels_per_vertex`.
+        reward: "confidence", "expected" or "accuracy".
+        inference: "bp", "independent", "auto" or a subclass of `Beliefs`.
+        evidence: A vertex's own term in the papers' models, "mean" or "tail".
+        alpha: The Beta prior of θ for class 1, or for each of more than two classes.
+        beta: The Beta prior of θ for class 0.
+        coupling: Replaces the problem's couplings.
+        tie_class: The class predicted at an exact tie.
+        tolerance: The error allowed in a marginal of "bp".
+        features: Whether the belief model and agents see the vertices' features.
+        workers: Whether the agent chooses among workers, where they differ.
+        n_workers: Simulate so many unreliable workers.
+        reliability_prior: The Beta distribution that their reliabilities are drawn from.
+        worker_prior: The Beta prior that the papers' models hold of a worker's reliability.
+        prices: Replaces the problem's prices, as one number or one a worker.
+        round_size: Answers arrive after so many steps, and at the last one.
+        render_mode: "human", "rgb_array" or "ansi".
+        **options: Go to the source of problems, such as `n_vertices` or `split_seed`.
 
-    ## Reward
-    By default the change in Σ h, the sum over vertices of the largest marginal.
+    Raises:
+        ValueError: An option is out of range, or the budget buys nothing.
+        TypeError: An option is unknown. This error is a `ValueError` too.
 
-    ## End
-    Terminated after `budget` steps; never truncated.
-
-    ## Arguments
-    problem: a `Problem`, the name of a built-in source, or a function `(rng) -> Problem`.
-    budget: steps in an episode. Where it is None, N × `labels_per_vertex`, whose default an id
-        sets with `usual_labels_per_vertex`.
-    reward: "confidence", "expected" or "accuracy".
-    inference: "bp", "independent", "auto" or a subclass of `Beliefs`.
-    evidence: "mean" or "tail".
-    alpha, beta: the Beta prior of θ. With more than two classes, each has `alpha`.
-    coupling: replaces the problem's couplings.
-    tie_class: the class predicted at an exact tie.
-    tolerance: the error allowed in a marginal of "bp".
-    features: let the belief model and agents see the vertices' features.
-    workers: where workers differ, whether the agent chooses them.
-    n_workers, reliability_prior: simulate so many unreliable workers, drawn from this Beta.
-    worker_prior: the Beta prior that the beliefs hold of a worker's reliability.
-    Any other keyword goes to the source of problems, such as `n_vertices` or `split_seed`.
+    Example:
+        >>> env = GraphOBAEnv(n_workers=2, prices=[1, 4], budget=5, round_size=2)
+        >>> observation, info = env.reset(seed=0)
+        >>> _, reward, terminated, _, info = env.step(1)  # item 0, the dear worker
+        >>> reward, env.beliefs.pending.tolist(), env.beliefs.money_left
+        (0.0, [1], 1.0)
+        >>> _, reward, terminated, _, info = env.step(2)  # item 1, the cheap one
+        >>> reward > 0, terminated
+        (True, True)
     """
 
     metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 10}  # noqa: RUF012
@@ -65,7 +91,7 @@ class GraphOBAEnv(gym.Env):
     def __init__(
         self,
         problem: ProblemLike = "builtin",
-        budget: int | None = None,
+        budget: float | None = None,
         *,
         labels_per_vertex: float | None = None,
         usual_labels_per_vertex: float = 0.25,
@@ -74,7 +100,7 @@ class GraphOBAEnv(gym.Env):
         evidence: str = "mean",
         alpha: float = DEFAULT_PRIOR,
         beta: float | None = None,
-        coupling: Any = None,
+        coupling: float | None = None,
         tie_class: int = 1,
         tolerance: float | None = None,
         features: bool = False,
@@ -82,16 +108,19 @@ class GraphOBAEnv(gym.Env):
         n_workers: int = 0,
         reliability_prior: tuple[float, float] = (4.0, 1.0),
         worker_prior: tuple[float, float] = (4.0, 1.0),
+        prices: ArrayLike | None = None,
+        round_size: int = 1,
         render_mode: str | None = None,
-        **options: Any,
+        **options: object,
     ) -> None:
-        own_options = list(inspect.signature(GraphOBAEnv).parameters)[:-1]
-        for name in options:
-            checks.one_of("option", name, dict.fromkeys(own_options + options_of(problem)))
+        _check_names(options, problem)
         modes = [None, *self.metadata["render_modes"]]
         self.render_mode = checks.one_of("render_mode", render_mode, modes)
         self.reward_name = checks.one_of("reward", reward, REWARDS)
         self._reward = REWARDS[reward]
+        round_size = checks.whole_number("round_size", round_size)
+        if reward == "expected" and round_size > 1:
+            raise ValueError('reward="expected" needs round_size=1: it foresees one label')
         self._features = checks.one_of("features", features, (False, True))
         self._choose_workers = checks.one_of("workers", workers, (False, True))
         model = belief_model(inference)
@@ -103,7 +132,7 @@ class GraphOBAEnv(gym.Env):
         }
         if problem == "tree":  # its θ is drawn from the very prior that the beliefs hold
             options |= prior
-        self.source = Source(problem, options, coupling, n_workers, reliability_prior)
+        self.source = Source(problem, options, coupling, n_workers, reliability_prior, prices)
 
         # Until the first reset, one draw stands for the source's problems.
         self.problem = self.source.draw(np.random.default_rng(0))
@@ -114,7 +143,7 @@ class GraphOBAEnv(gym.Env):
         if budget is not None and labels_per_vertex is not None:
             raise ValueError(f"labels_per_vertex needs budget=None, but the budget is {budget}")
         share = usual_labels_per_vertex if labels_per_vertex is None else labels_per_vertex
-        self.budget = _checked_budget(budget, share, graph.n_vertices, supply)
+        self.budget = _checked_budget(budget, share, self.problem, supply)
         self.beliefs = model(
             graph,
             budget=self.budget,
@@ -125,8 +154,11 @@ class GraphOBAEnv(gym.Env):
             pairs=self.crowd.pairs(),
             supply=supply,
             worker_prior=worker_prior,
+            round_size=round_size,
+            **_terms(self.problem),
             **({} if tolerance is None else {"tolerance": tolerance}),
         )
+        self._is_plain = self.problem.prices is None and round_size == 1
         shape = (graph.n_vertices, graph.n_classes)
         self.observation_space = gym.spaces.Box(0, 1, shape, np.float32)
         self.action_space = gym.spaces.Discrete(self.beliefs.n_actions)
@@ -138,7 +170,16 @@ class GraphOBAEnv(gym.Env):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[np.ndarray, dict[str, Any]]:
+    ) -> tuple[np.ndarray, Info]:
+        """Start an episode, on a new problem where the source draws one.
+
+        Args:
+            seed: Sets the problem and the luck of its answers.
+            options: Must be empty, since options belong to `gym.make`.
+
+        Returns:
+            The observation and the info.
+        """
         if options:
             raise ValueError(f"reset takes no options, got {options!r}: pass them to gym.make")
         self.start_episode(seed)
@@ -147,7 +188,7 @@ class GraphOBAEnv(gym.Env):
         return self.beliefs.observation(), self._info(NO_LABEL, False)
 
     def start_episode(self, seed: int | None = None) -> None:
-        """A reset that makes no observation."""
+        """Reset without making an observation."""
         super().reset(seed=seed)
         problem = self.source.draw(self.np_random)
         if problem is self.problem:
@@ -155,18 +196,23 @@ class GraphOBAEnv(gym.Env):
         else:
             if _outline(problem) != _outline(self.problem):
                 raise ValueError(
-                    "problem must keep its numbers of vertices, classes and workers and any "
-                    f"recorded answers, but gave {problem} after {self.problem}"
+                    "problem must keep its numbers of vertices, classes and workers, any recorded "
+                    f"answers and whether it has prices, but gave {problem} after {self.problem}"
                 )
             graph = self._visible_graph(problem)
             self.problem = problem
-            self.beliefs.restart(None if graph is self.beliefs.graph else graph, problem.labelable)
+            new_graph = None if graph is self.beliefs.graph else graph
+            self.beliefs.restart(new_graph, problem.labelable, **_terms(problem))
         self._draw_crowd()
         self.last_action, self._started = None, True
 
     def reseed(self, seed: int | None = None) -> None:
-        """Draw new luck for the labels still to come. A copy of an env otherwise shares it."""
-        if self.crowd.supply() is not None:
+        """Draw new luck for the labels still to come. A copy of an env otherwise shares it.
+
+        Raises:
+            ValueError: The crowd is recorded.
+        """
+        if self.problem.answers is not None:
             raise ValueError("a recorded crowd cannot be reseeded: its answers are fixed")
         # Not the stream of `reset(seed=seed)`, which may be the very luck to get away from.
         self.np_random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(2,)))
@@ -177,10 +223,20 @@ class GraphOBAEnv(gym.Env):
         self.crowd = crowd_for(self.problem, key, self._choose_workers)
         self.new_luck[0] = True
 
-    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def step(self, action: SupportsIndex) -> tuple[np.ndarray, float, bool, bool, Info]:
+        """Send one action out, and take the answers that are due.
+
+        Returns:
+            The observation, reward, terminated, truncated and info. `info["label"]` is this
+            action's answer, or −1 if it is masked or still pending.
+
+        Raises:
+            ValueError: The action is outside the action space.
+            gymnasium.error.ResetNeeded: No episode is running.
+        """
         beliefs = self.beliefs
         tally = beliefs.tally
-        steps_left = self.budget - tally.clock.item()
+        steps_left = self.budget - tally.clock.item() if self._is_plain else beliefs.steps_left
         if not (self._started and steps_left > 0):
             when = f"after the budget of {self.budget} was spent" if self._started else "first"
             raise gym.error.ResetNeeded(f"step was called {when}: call reset")
@@ -192,32 +248,55 @@ class GraphOBAEnv(gym.Env):
             last = len(tally.mask) - 1
             raise ValueError(f"action must be a whole number from 0 to {last}, got {action!r}")
 
-        label = self.ask(index)
-        if label != NO_LABEL:
+        invalid, label, reward = not tally.mask.item(index), NO_LABEL, 0.0
+        if invalid:
+            beliefs.skip()
+        elif beliefs.round_size == 1:
+            label = self.crowd.answer(index, tally.n_labels)
             reward = self._reward(beliefs, self.problem.truth, index, label)
         else:
-            reward = 0.0
-            beliefs.skip()
+            beliefs.send(index)
+        terminated = steps_left == 1 if self._is_plain else not beliefs.steps_left
+        if beliefs.round_size > 1 and (terminated or beliefs.step % beliefs.round_size == 0):
+            labels, reward = self._close_round()
+            label = NO_LABEL if invalid else labels[-1]
         self.last_action = index
         if self.render_mode == "human":
             self.render()
-        info = self._info(label, label == NO_LABEL)
-        return beliefs.observation(), reward, steps_left == 1, False, info
+        return beliefs.observation(), reward, terminated, False, self._info(label, invalid)
+
+    def _close_round(self) -> tuple[list[int], float]:
+        """Deliver the pending answers, and return them with their reward."""
+        beliefs, labels = self.beliefs, []
+        actions, n_asked = beliefs.pending, beliefs.n_labels.copy()
+        for action, item in zip(actions.tolist(), beliefs.items_of(actions), strict=True):
+            labels.append(self.crowd.answer(action, n_asked))
+            n_asked[item] += 1
+        if self.reward_name == "confidence":
+            return labels, beliefs.receive(labels)
+        before = np.count_nonzero(beliefs.predictions() == self.problem.truth)
+        beliefs.receive(labels)
+        return labels, float(np.count_nonzero(beliefs.predictions() == self.problem.truth) - before)
 
     def ask(self, action: int) -> int:
-        """The crowd's part of a step."""
+        """Return the crowd's answer to an action, or −1 if it is masked, and change nothing."""
         tally = self.beliefs.tally
         return self.crowd.answer(action, tally.n_labels) if tally.mask.item(action) else NO_LABEL
 
     def action_masks(self) -> np.ndarray:
-        """For sb3-contrib's MaskablePPO."""
+        """Return the (A,) boolean action mask, for sb3-contrib's MaskablePPO."""
         return self.beliefs.action_mask.astype(bool)
 
     def score(self) -> dict[str, float]:
-        """Accuracy over all vertices, the labelable ones and the rest; NaN where there are none."""
+        """Return the accuracy over all vertices, the labelable ones and the test vertices.
+
+        Returns:
+            "accuracy", "train_accuracy" and "test_accuracy"; NaN where there are no such vertices.
+        """
         return score(self.problem, self.beliefs.predictions())
 
     def render(self) -> Any:
+        """Draw the beliefs in the env's `render_mode`."""
         if self.render_mode is None:
             gym.logger.warn("render needs a render_mode: pass one to gym.make")
             return None
@@ -228,14 +307,15 @@ class GraphOBAEnv(gym.Env):
         return self._viewer.render(self.beliefs, self.last_action)
 
     def close(self) -> None:
+        """Close the viewer, if there is one."""
         if self._viewer is not None:
             self._viewer.close()
             self._viewer = None
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return self.__dict__ | {"_viewer": None}
 
-    def _info(self, label: int, invalid_action: bool) -> dict[str, Any]:
+    def _info(self, label: int, invalid_action: bool) -> Info:
         return {
             "label": label,
             "invalid_action": invalid_action,
@@ -250,20 +330,46 @@ class GraphOBAEnv(gym.Env):
         return graph if self._features or graph.features is None else graph.without_features
 
 
-def _outline(problem: Problem) -> tuple[Any, ...]:
-    """What the spaces are built on."""
-    workers = np.shape(problem.reliability)  # type: ignore[arg-type]
-    return problem.n_vertices, problem.graph.n_classes, workers, id(problem.answers)
+def _check_names(options: dict[str, object], problem: ProblemLike) -> None:
+    for name in options:
+        known = dict.fromkeys([*_OWN_OPTIONS, *options_of(problem)])
+        if name not in known:
+            raise UnknownOptionError(
+                f"unknown option {name!r}; known: {', '.join(known)} "
+                f"(GraphOBAEnv got an unexpected keyword argument {name!r})"
+            )
+
+
+_OWN_OPTIONS = list(inspect.signature(GraphOBAEnv).parameters)[:-1]
+
+
+def _terms(problem: Problem) -> dict[str, Any]:
+    """Return what a requester knows of the problem's annotators, as keywords of `Beliefs`."""
+    if problem.gold is None:
+        return {}
+    return {"prices": problem.prices, "gold": problem.gold, "given": problem.given}
+
+
+def _outline(problem: Problem) -> tuple[object, ...]:
+    """Return what the spaces and the kind of budget are built on."""
+    sizes = problem.n_vertices, problem.graph.n_classes, problem.n_workers, problem.n_hired
+    kinds = problem.prices is None, problem.skills is None, problem.gold is None
+    return sizes, kinds, id(problem.answers)
 
 
 def _checked_budget(
-    budget: int | None, labels_per_vertex: float, n_vertices: int, supply: np.ndarray | None
-) -> int:
+    budget: float | None, labels_per_vertex: float, problem: Problem, supply: np.ndarray | None
+) -> float:
     if budget is None:
         share = checks.positive_number("labels_per_vertex", labels_per_vertex)
-        budget = max(1, int(share * n_vertices + 1e-9))
+        budget = max(1, int(share * problem.n_vertices + 1e-9))
+    if problem.prices is not None:
+        money = checks.positive_number("budget", budget)
+        check_limit("budget", int(money / problem.prices[problem.prices > 0].min()))
+        return int(money) if money.is_integer() else money
     budget = checks.whole_number("budget", budget)
     check_limit("budget", budget)
     if supply is not None and budget > supply.sum():
-        raise ValueError(f"budget={budget} is more than the {supply.sum()} recorded answers")
+        kind = "answers on offer" if problem.answers is None else "recorded answers"
+        raise ValueError(f"budget={budget} is more than the {supply.sum()} {kind}")
     return budget

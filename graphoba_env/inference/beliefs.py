@@ -1,85 +1,144 @@
 """What every belief model offers to the env and to agents."""
 
-import copy
 import operator
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .. import checks
+from .. import annotators, checks
 from ..compiled.jit import direct
 from ..graph import Graph
 from ..limits import LIMITS
-from . import tally as kernels
-from .tally import Tally
+from . import beta
+from .beta import DEFAULT_PRIOR
+from .ledger import Ledger
+from .tally import forget, new_tally
 from .watch import GainWatch
 
-DEFAULT_PRIOR = 0.1
-EVIDENCE = ("mean", "tail")
 PREDICTIVES = ("own", "posterior")
 
-_forget_labels = direct(kernels.forget)
-_solo_gains = direct(kernels.solo_gains)
-_own_predictive = direct(kernels.own_predictive)
-_answered_since = direct(kernels.pairs_answered_since)
+_forget_labels = direct(forget)
 
 
-class Beliefs(ABC):
+class Beliefs(Ledger, ABC):
     """All that a requester could know, as a live view. It holds no θ, truth or random state.
 
-    An action is a vertex or, where `pairs` is given, a row of `pairs`.
+    An action is a vertex or, where `pairs` is given, a row of `pairs`. A model provides `_build`,
+    `_forget`, `_observe`, `_gains` and `marginals`. It need not heed `prior`, `evidence` or
+    `worker_prior`: they describe the papers' Beta model of each item alone, which is kept beside
+    any model so that the papers' baselines run on all.
 
     Args:
-        budget: steps in an episode.
+        graph: The items and their relations.
+        budget: The steps in an episode or, with `prices`, its money.
         labelable: (N,) which vertices can be sent out; all by default.
-        prior: the Dirichlet prior of θ, one number or one a class.
-        evidence: a vertex's own term, the posterior "mean" or the "tail".
-        tie_class: the class predicted at an exact tie.
+        tie_class: The class predicted at an exact tie.
         pairs: (A, 2) the (item, worker) pairs to choose from.
         supply: (A,) how often each action can be taken; without end by default.
-        worker_prior: the Beta prior of a worker's reliability.
+        prices: (W,) the price of each annotator's answer.
+        gold: (W,) which annotators are known to be right.
+        given: (M, 3) the item, annotator and label of free answers.
+        round_size: Answers arrive after so many steps.
+        prior: The Dirichlet prior of θ, as one number or one a class.
+        evidence: A vertex's own term, the posterior "mean" or the "tail".
+        worker_prior: The Beta prior of a worker's reliability.
+
+    Raises:
+        ValueError: An argument is out of range, or the budget buys nothing.
+
+    Example:
+        >>> import copy, gymnasium as gym
+        >>> beliefs = gym.make("graphoba_env:GraphOBA-v0").unwrapped.beliefs
+        >>> trial = copy.deepcopy(beliefs)
+        >>> trial.observe(action=3, label=0) > 0
+        True
+        >>> int(trial.predictions()[3]), trial.steps_left, beliefs.steps_left
+        (0, 49, 50)
     """
 
     graph: Graph
+    # A model that has no place for gold annotators or given answers sets this to False.
+    accepts_gold_and_given: ClassVar[bool] = True
 
     def __init__(
         self,
         graph: Graph,
         *,
-        budget: int = LIMITS["budget"],
-        labelable: np.ndarray | None = None,
-        prior: Any = DEFAULT_PRIOR,
-        evidence: str = "mean",
+        budget: float = LIMITS["budget"],
+        labelable: ArrayLike | None = None,
         tie_class: int = 1,
-        pairs: np.ndarray | None = None,
-        supply: np.ndarray | None = None,
+        pairs: ArrayLike | None = None,
+        supply: ArrayLike | None = None,
+        prices: ArrayLike | None = None,
+        gold: ArrayLike | None = None,
+        given: ArrayLike | None = None,
+        round_size: int = 1,
+        prior: ArrayLike = DEFAULT_PRIOR,
+        evidence: str = "mean",
         worker_prior: tuple[float, float] = (4.0, 1.0),
     ) -> None:
-        self.budget = budget
-        self.evidence = checks.one_of("evidence", evidence, EVIDENCE)
+        shape = graph.n_vertices, graph.n_classes
+        self.evidence = checks.one_of("evidence", evidence, beta.EVIDENCE)
         self.tie_class = int(checks.one_of("tie_class", tie_class, range(graph.n_classes)))
         self.worker_prior = checks.beta_parameters("worker_prior", worker_prior)
         if pairs is not None:
-            _check_above_chance(self.worker_prior, graph.n_classes)
+            beta.check_above_chance(self.worker_prior, graph.n_classes)
+        pairs = np.array(np.empty((0, 2)) if pairs is None else pairs, dtype=np.int32, order="C")
+        checks.indices("pairs", pairs[:, 0], graph.n_vertices, "a vertex")
+        given = annotators.checked_given(() if given is None else given, *shape)
+        n_workers = max(
+            1 + max(pairs[:, 1].max(initial=-1), given[:, 1].max(initial=-1)),
+            *(np.size(values) if np.ndim(values) else 0 for values in (prices, gold)),  # type: ignore[arg-type]
+        )
+        supply = np.array([] if supply is None else supply, dtype=np.int32)
+        prior = beta.checked_prior(prior, graph.n_classes)
+        tally = new_tally(shape, prior, pairs, supply, n_workers, evidence == "tail")
+        super().__init__(tally, budget, round_size)
         self.episode = 0
-        self._first_supply = np.array([] if supply is None else supply, dtype=np.int32)
-        self.tally = _new_tally(graph, prior, pairs, self._first_supply, evidence == "tail")
-        self.restart(graph, np.ones(graph.n_vertices, bool) if labelable is None else labelable)
+        labelable = np.ones(graph.n_vertices, bool) if labelable is None else labelable
+        self.restart(graph, labelable, prices=prices, gold=gold, given=given)
 
-    def restart(self, graph: Graph | None = None, labelable: np.ndarray | None = None) -> None:
-        """Forget all labels, and move to another graph of the same size if one is given."""
+    def restart(
+        self,
+        graph: Graph | None = None,
+        labelable: ArrayLike | None = None,
+        *,
+        prices: ArrayLike | None = None,
+        gold: ArrayLike | None = None,
+        given: ArrayLike | None = None,
+    ) -> None:
+        """Forget all bought labels and start another episode. What is left None stays as it was.
+
+        Args:
+            graph: Another graph with as many vertices and classes.
+            labelable: (N,) which vertices can be sent out.
+            prices: (W,) the price of each annotator's answer.
+            gold: (W,) which annotators are known to be right.
+            given: (M, 3) the item, annotator and label of free answers.
+
+        Raises:
+            ValueError: A size has changed, or the budget buys nothing.
+        """
         tally = self.tally
         if graph is not None and (graph.n_vertices, graph.n_classes) != tally.counts.shape:
             raise ValueError(f"graph must have the size of {self.graph}, got {graph}")
         if labelable is not None:
-            if np.shape(labelable) != tally.n_labels.shape:
-                raise ValueError(f"labelable must be a mask of {len(tally.n_labels)} vertices")
-            self.labelable = checks.read_only(np.array(labelable, dtype=bool))
-            self._first_mask = self.labelable[self.items].astype(np.int8)
-            if len(tally.supply):
-                self._first_mask &= self._first_supply > 0
+            self._set_labelable(labelable)
+        self._set_annotators(prices, gold, given)
+        has_gold = self.gold is not None and self.gold.any()
+        if (has_gold or len(self.given)) and not self.accepts_gold_and_given:
+            raise ValueError(
+                f"{type(self).__name__} has no place for gold annotators or given answers: "
+                'use inference="auto"'
+            )
         _forget_labels(tally, self._first_mask, self._first_supply, *self.worker_prior)
+        if has_gold:
+            tally.reliability[self.gold] = beta.GOLD_RELIABILITY
+        self._pending = []
+        if self.prices is not None:
+            self._open_purse()
         self.episode += 1
         if graph is not None:
             self.graph = graph
@@ -94,7 +153,7 @@ class Beliefs(ABC):
 
     @abstractmethod
     def _forget(self) -> None:
-        """Go back to the beliefs before any label."""
+        """Go back to the beliefs before any bought label."""
 
     @abstractmethod
     def _observe(self, action: int, label: int) -> float:
@@ -102,7 +161,7 @@ class Beliefs(ABC):
 
     @abstractmethod
     def _gains(self, actions: np.ndarray) -> np.ndarray:
-        """`gains` of checked actions."""
+        """Return the `gains` of checked actions."""
 
     @property
     @abstractmethod
@@ -111,39 +170,65 @@ class Beliefs(ABC):
 
     # What a model may do better.
 
+    def _observe_round(self, actions: np.ndarray, labels: np.ndarray) -> float:
+        """Do the work of `_observe` for a round of labels, and return the change in Σ h."""
+        clock, before, gain = self.tally.clock, self.step, 0.0
+        for action, label in zip(actions.tolist(), labels.tolist(), strict=True):
+            clock[0] = before  # all of a round's labels arrive at one step
+            gain += self._observe(action, label)
+        return gain
+
     @property
     def converged(self) -> bool:
-        """False while the beliefs of some component have not settled."""
+        """Whether the beliefs of every component have settled."""
         return True
 
+    @property
+    def reliabilities(self) -> np.ndarray | None:
+        """(W,) each worker's expected reliability, or None where workers are not modelled."""
+        return self.beta_reliabilities
+
     def observation(self) -> np.ndarray:
-        """A float32 copy of the marginals."""
+        """Return a float32 copy of the marginals."""
         return self.marginals.astype(np.float32)
 
-    def log_odds_of(self, vertices: Any) -> np.ndarray:
-        """Some rows of `log_odds`."""
+    def log_odds_of(self, vertices: np.ndarray | slice) -> np.ndarray:
+        """Return some rows of `log_odds`."""
         logs = np.log(np.maximum(self._marginals_of(vertices), 1e-300))
         return logs - logs.mean(axis=1, keepdims=True)
 
     def predictions(self) -> np.ndarray:
-        """(N,) the likeliest class of each vertex."""
+        """Return the (N,) likeliest class of each vertex."""
         marginals = self.marginals
         tied = marginals[:, self.tie_class] == marginals.max(axis=1)
         return np.where(tied, self.tie_class, marginals.argmax(axis=1))
 
     def changed_since(self, step: int) -> np.ndarray:
-        """The vertices whose marginals may have changed since `step` steps had been taken."""
+        """Return the vertices whose marginals may have changed since `step` steps were taken."""
         return np.arange(self.graph.n_vertices if step < self.step else 0)
 
-    def estimate_gains(self, actions: Any, precision: Any) -> tuple[np.ndarray, np.ndarray]:
-        """`gains` to within `precision` (one number, or one an action), which can be much cheaper,
-        and a bound on each row's error. Infinity asks only for a guess to rank actions by."""
+    def estimate_gains(
+        self, actions: ArrayLike | None, precision: ArrayLike
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Estimate `gains`, which can be much cheaper than computing them.
+
+        Args:
+            actions: The actions to evaluate, or None for all.
+            precision: The error allowed, as one number or one an action. Infinity asks only for
+                a guess to rank actions by.
+
+        Returns:
+            The gains, and a bound on each row's error.
+        """
         gains = self.gains(actions)
         return gains, np.zeros(len(gains))
 
     def watch_gains(self) -> GainWatch:
-        """A helper for agents that keep gains from step to step."""
+        """Return a helper for agents that keep gains from step to step."""
         return GainWatch(self)
+
+    def _marginals_of(self, vertices: np.ndarray | slice) -> np.ndarray:
+        return self.marginals[vertices]
 
     # What all models share.
 
@@ -153,168 +238,96 @@ class Beliefs(ABC):
         return self.log_odds_of(slice(None))
 
     def observe(self, action: int, label: int) -> float:
-        """Spend one step on a label, and return the change in Σ h."""
-        if not (0 <= action < len(self.tally.mask) and 0 <= label < self.graph.n_classes):
+        """Spend one step on an action whose answer arrives at once.
+
+        Args:
+            action: A vertex, or a row of `pairs`.
+            label: The class that was answered.
+
+        Returns:
+            The change in Σ h, the sum over vertices of the largest marginal.
+
+        Raises:
+            ValueError: The action or label is out of range, or the budget cannot pay for it.
+        """
+        tally, purse = self.tally, self._purse
+        if not (0 <= action < len(tally.mask) and 0 <= label < self.graph.n_classes):
             self.checked_actions([action])
             checks.indices("label", label, self.graph.n_classes, "a class")
-        return self._observe(operator.index(action), operator.index(label))
+        if purse is None:
+            if tally.clock.item() >= self.budget:
+                self._check_budget()
+            return self._observe(operator.index(action), operator.index(label))
+        price = purse.action_prices.item(action)
+        if price > purse.limit:
+            raise ValueError(f"action {action} costs {price:g}, and {self.money_left:g} is left")
+        gain = self._observe(operator.index(action), operator.index(label))
+        purse.spent += price
+        purse.restrict(tally.mask)
+        return gain
 
-    def skip(self) -> None:
-        """Spend one step on nothing."""
-        self.tally.clock[0] += 1
+    def receive(self, labels: ArrayLike) -> float:
+        """Take the answers to all `pending` actions. This spends nothing: `send` has paid.
 
-    def gains(self, actions: Any = None) -> np.ndarray:
-        """A row an action (all by default): the change in Σ h if its label were each class."""
+        Args:
+            labels: (P,) a class for each pending action, in their order.
+
+        Returns:
+            The change in Σ h.
+
+        Raises:
+            ValueError: The labels are not one class a pending action.
+        """
+        tally, actions = self.tally, self.pending
+        labels = checks.indices("labels", labels, self.graph.n_classes, "a class")
+        if labels.shape != actions.shape:
+            raise ValueError(f"{len(actions)} answers are pending, got shape {labels.shape}")
+        if not len(actions):
+            return 0.0
+        # `record` counts a step and a unit of supply, as `send` has done already.
+        step, offered = self.step, tally.mask[actions]
+        if len(tally.supply):
+            np.add.at(tally.supply, actions, 1)
+        tally.clock[0], self._pending = step - 1, []
+        gain = self._observe_round(actions, labels)
+        tally.clock[0] = tally.labelled_at[self.items_of(actions)] = step
+        tally.mask[actions] = offered
+        np.minimum(tally.answered_at, step, out=tally.answered_at)
+        return gain
+
+    def gains(self, actions: ArrayLike | None = None) -> np.ndarray:
+        """Return the change in Σ h for each action (a row; all by default) and label (a column)."""
         return self._gains(self.checked_actions(actions))
 
-    def solo_gains(self, actions: Any = None) -> np.ndarray:
-        """Like `gains`, for the item alone and from tails: R₁ and R₂ of Eq. 5."""
-        actions = self.checked_actions(actions)
-        gains = np.empty((len(actions), self.graph.n_classes))
-        _solo_gains(self.tally, actions, gains)
-        return gains
-
-    def predictive(self, actions: Any = None, kind: str = "own") -> np.ndarray:
-        """A row an action: the chance of each label, by Eq. 6 or heeding the neighbours too."""
-        actions = self.checked_actions(actions)
-        chances = np.empty((len(actions), self.graph.n_classes))
-        if checks.one_of("predictive", kind, PREDICTIVES) == "own":
-            _own_predictive(self.tally, actions, chances)
-        else:
-            marginals = self._marginals_of(self.items_of(actions))
-            kernels.posterior_predictive(self.tally, actions, marginals, chances)
-        return chances
-
-    def answered_since(self, step: int) -> np.ndarray:
-        """The actions whose item or worker has a new label since `step` steps had been taken."""
-        if not len(self.tally.pairs):
-            return (self.tally.labelled_at > step).nonzero()[0]
-        actions = np.empty(self.n_actions, dtype=np.int64)
-        return actions[: _answered_since(self.tally, int(step), actions)]
-
-    def items_of(self, actions: np.ndarray) -> np.ndarray:
-        """The vertex of each action."""
-        return self.tally.pairs[actions, 0] if len(self.tally.pairs) else actions
-
-    @property
-    def items(self) -> np.ndarray:
-        """(A,) the vertex of every action."""
-        return self.items_of(np.arange(self.n_actions))
-
-    @property
-    def n_actions(self) -> int:
-        return len(self.tally.mask)
-
-    @property
-    def step(self) -> int:
-        """Steps taken in this episode."""
-        return self.tally.clock.item()
-
-    @property
-    def steps_left(self) -> int:
-        return self.budget - self.step
-
-    @property
-    def action_mask(self) -> np.ndarray:
-        """(A,) int8: 1 where an action would bring a label."""
-        return checks.read_only(self.tally.mask)
-
-    @property
-    def counts(self) -> np.ndarray:
-        """(N, K) labels received, by class."""
-        return checks.read_only(self.tally.counts)
-
-    @property
-    def n_labels(self) -> np.ndarray:
-        """(N,) labels received."""
-        return checks.read_only(self.tally.n_labels)
+    # The papers' Beta model of each item alone.
 
     @property
     def prior(self) -> np.ndarray:
-        """(K,) Dirichlet parameters of θ before any label; for two classes, (β, α)."""
+        """(K,) the Dirichlet parameters of θ before any label; for two classes, (β, α)."""
         return checks.read_only(self.tally.prior)
 
     @property
     def posterior(self) -> np.ndarray:
-        """(N, K) Dirichlet parameters of each θ, from the item's own labels."""
+        """(N, K) the Dirichlet parameters of each θ, from the item's own labels."""
         return checks.read_only(self.tally.posterior)
 
     @property
-    def pairs(self) -> np.ndarray | None:
-        """(A, 2) the item and worker of each action; None where workers are not chosen."""
-        return checks.read_only(self.tally.pairs) if len(self.tally.pairs) else None
+    def beta_reliabilities(self) -> np.ndarray | None:
+        """(W,) each worker's expected reliability in this model, whatever `reliabilities` says."""
+        return beta.reliabilities(self.tally)
 
-    @property
-    def reliabilities(self) -> np.ndarray | None:
-        """(W,) each worker's expected reliability; None where workers are not modelled."""
-        beta = self.tally.reliability
-        return beta[:, 0] / beta.sum(axis=1) if len(beta) else None
+    def solo_gains(self, actions: ArrayLike | None = None) -> np.ndarray:
+        """Return `gains` for each item alone and from tails: R₁ and R₂ of Eq. 5."""
+        return beta.solo_gains(self.tally, self.checked_actions(actions))
 
-    def __copy__(self) -> "Beliefs":
-        """A copy that shared its arrays would spend the original's budget."""
-        return copy.deepcopy(self)
+    def predictive(self, actions: ArrayLike | None = None, kind: str = "own") -> np.ndarray:
+        """Return a row an action (all by default) with the chance of each label.
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update({name: _writable(value) for name, value in state.items()})
-        self.labelable = checks.read_only(self.labelable)
-
-    def _marginals_of(self, vertices: Any) -> np.ndarray:
-        return self.marginals[vertices]
-
-    def checked_actions(self, actions: Any) -> np.ndarray:
-        """A new int64 array of actions; all of them from None."""
-        if actions is None:
-            return np.arange(self.n_actions)
-        array = np.array(actions, ndmin=1)
-        if array.ndim != 1 or array.dtype == bool:
-            raise ValueError(f"actions must be a list of indices, got {actions!r}")
-        if array.dtype == np.int64 and kernels.all_below(array, self.n_actions):
-            return array
-        if array.dtype == np.int8 and len(array) > 2 and np.array_equal(array, self.tally.mask):
-            raise ValueError("actions must be indices, got the mask: pass mask.nonzero()[0]")
-        return checks.indices("actions", array, self.n_actions, "an action")
-
-
-def _check_above_chance(worker_prior: tuple[float, float], n_classes: int) -> None:
-    """At chance an answer would move no belief, and below it would count against its class."""
-    agrees, disagrees = worker_prior
-    if agrees * (n_classes - 1) <= disagrees:
-        raise ValueError(
-            f"worker_prior must have a mean above chance, 1/{n_classes}, got {worker_prior}: "
-            "nothing else says that workers tend to be right"
-        )
-
-
-def _writable(value: Any) -> Any:
-    """joblib, Dask and Ray hand over large arrays read-only, and kernels write to them."""
-    if isinstance(value, np.ndarray):
-        return np.require(value, requirements=("ALIGNED", "WRITEABLE", "ENSUREARRAY"))
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        fields = [_writable(field) for field in value]
-        return value if all(map(operator.is_, fields, value)) else type(value)(*fields)
-    return value
-
-
-def _new_tally(
-    graph: Graph, prior: Any, pairs: np.ndarray | None, supply: np.ndarray, tail: bool
-) -> Tally:
-    n, k = graph.n_vertices, graph.n_classes
-    prior = [checks.positive_number("prior", x) for x in np.broadcast_to(prior, k)]
-    pairs = np.array(np.empty((0, 2)) if pairs is None else pairs, dtype=np.int32, order="C")
-    checks.indices("pairs", pairs[:, 0], n, "a vertex")
-    n_workers = pairs[:, 1].max(initial=-1) + 1
-    return Tally(
-        clock=np.zeros(1, np.int64),
-        counts=np.zeros((n, k), np.int32),
-        n_labels=np.zeros(n, np.int32),
-        labelled_at=np.zeros(n, np.int32),
-        prior=np.array(prior),
-        posterior=np.empty((n, k)),
-        mask=np.empty(len(pairs) or n, np.int8),
-        supply=supply.copy(),
-        pairs=pairs,
-        reliability=np.empty((n_workers, 2)),
-        answered_at=np.zeros(n_workers, np.int32),
-        scratch=np.zeros((3, k)),
-        tail=tail,
-    )
+        Args:
+            actions: The actions to predict.
+            kind: "own" uses the item's own labels (Eq. 6); "posterior" heeds the marginals too.
+        """
+        actions = self.checked_actions(actions)
+        own = checks.one_of("predictive", kind, PREDICTIVES) == "own"
+        marginals = None if own else self._marginals_of(self.items_of(actions))
+        return beta.predictive(self.tally, actions, marginals)

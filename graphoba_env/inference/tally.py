@@ -22,9 +22,40 @@ class Tally(NamedTuple):
     supply: np.ndarray  # (A,) answers left to buy; empty where there is no end to them
     pairs: np.ndarray  # (A, 2) item and worker; empty without workers
     reliability: np.ndarray  # (W, 2) Beta parameters of ρ: agrees, disagrees
-    answered_at: np.ndarray  # (W,)
+    answered_at: np.ndarray  # (W,) the step of the worker's last answer
+    n_answers: np.ndarray  # (W,)
+    latest: np.ndarray  # (A,) each pair's last answer, or −1; empty without workers
     scratch: np.ndarray  # (3, K)
-    tail: bool
+    tail: bool  # whether an item's evidence is the tail of its posterior, or else the mean
+
+
+def new_tally(
+    shape: tuple[int, int],
+    prior: np.ndarray,
+    pairs: np.ndarray,
+    supply: np.ndarray,
+    n_workers: int,
+    tail: bool,
+) -> Tally:
+    """Allocate a tally of `shape` = (N, K). Call `forget` before using it."""
+    n_items, n_classes = shape
+    return Tally(
+        clock=np.zeros(1, np.int64),
+        counts=np.zeros(shape, np.int32),
+        n_labels=np.zeros(n_items, np.int32),
+        labelled_at=np.zeros(n_items, np.int32),
+        prior=prior,
+        posterior=np.empty(shape),
+        mask=np.empty(len(pairs) or n_items, np.int8),
+        supply=supply.copy(),
+        pairs=pairs,
+        reliability=np.empty((n_workers, 2)),
+        answered_at=np.zeros(n_workers, np.int32),
+        n_answers=np.zeros(n_workers, np.int32),
+        latest=np.empty(len(pairs), np.int8),
+        scratch=np.zeros((3, n_classes)),
+        tail=tail,
+    )
 
 
 @inner
@@ -34,7 +65,7 @@ def item_of(tally: Tally, action: int) -> int:
 
 @inner
 def _answer_weights(tally: Tally, action: int, label: int, weights: np.ndarray) -> None:
-    """The chance, given a worker's answer, that a reliable worker would have said each class."""
+    """Write the chance that a reliable worker would have said each class, given this answer."""
     item, worker = tally.pairs[action, 0], tally.pairs[action, 1]
     agrees, disagrees = tally.reliability[worker, 0], tally.reliability[worker, 1]
     total = 0.0
@@ -48,7 +79,7 @@ def _answer_weights(tally: Tally, action: int, label: int, weights: np.ndarray) 
 
 @inner
 def posterior_after(tally: Tally, action: int, label: int, after: np.ndarray) -> None:
-    """The item's Dirichlet parameters if `label` arrived. Uses scratch row 1."""
+    """Write the item's Dirichlet parameters if `label` arrived. It uses scratch row 1."""
     item = item_of(tally, action)
     if len(tally.pairs):
         _answer_weights(tally, action, label, tally.scratch[1])
@@ -61,7 +92,7 @@ def posterior_after(tally: Tally, action: int, label: int, after: np.ndarray) ->
 
 @kernel(allocates=False)
 def record(tally: Tally, action: int, label: int) -> None:
-    """Spend one step on `label`."""
+    """Advance the clock by one step and count `label` as the answer to `action`."""
     tally.clock[0] += 1
     item, weights, after = item_of(tally, action), tally.scratch[1], tally.scratch[0]
     posterior_after(tally, action, label, after)
@@ -71,6 +102,8 @@ def record(tally: Tally, action: int, label: int) -> None:
         agreement[0], agreement[1] = weights[label], 1 - weights[label]
         match_moments(tally.reliability[worker], agreement, tally.reliability[worker])
         tally.answered_at[worker] = tally.clock[0]
+        tally.n_answers[worker] += 1
+        tally.latest[action] = label
     for k in range(len(after)):
         tally.posterior[item, k] = after[k]
     tally.counts[item, label] += 1
@@ -98,7 +131,7 @@ def _through_worker(tally: Tally, action: int, chances: np.ndarray) -> None:
 
 @inner
 def label_chances(tally: Tally, action: int, out: np.ndarray) -> None:
-    """Eq. 6."""
+    """Write the chance of each label from the item's own posterior (Eq. 6)."""
     for k in range(len(out)):
         out[k] = tally.posterior[item_of(tally, action), k]
     _through_worker(tally, action, out)
@@ -114,7 +147,7 @@ def own_predictive(tally: Tally, actions: np.ndarray, out: np.ndarray) -> None:
 def posterior_predictive(
     tally: Tally, actions: np.ndarray, marginals: np.ndarray, out: np.ndarray
 ) -> None:
-    """Σₖ P(class k) · E[θ | class k, counts]; `marginals` has a row an action.
+    """Write Σₖ P(class k) · E[θ | class k, counts] to `out`; `marginals` has a row an action.
 
     By Bayes' rule E[θ_y | class k] = E[θ_y] · tailₖ(after label y) / tailₖ(now).
     """
@@ -136,7 +169,7 @@ def posterior_predictive(
 
 @inner
 def _error_chance(posterior: np.ndarray, logs: np.ndarray) -> float:
-    """1 − h, summed from the small tails so that tiny gains keep their digits."""
+    """Return 1 − h, summed from the small tails so that tiny gains keep their digits."""
     log_tails(posterior, logs)
     top = 0
     for k in range(len(logs)):
@@ -195,7 +228,9 @@ def forget(
         tally.supply[action] = supply[action]
     for worker in range(len(tally.reliability)):
         tally.reliability[worker, 0], tally.reliability[worker, 1] = agrees, disagrees
-        tally.answered_at[worker] = 0
+        tally.answered_at[worker] = tally.n_answers[worker] = 0
+    for action in range(len(tally.latest)):
+        tally.latest[action] = -1
 
 
 @kernel(allocates=False)

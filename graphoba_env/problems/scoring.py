@@ -9,12 +9,16 @@ from .problem import Problem
 
 
 def score(problem: Problem, predictions: np.ndarray) -> dict[str, float]:
-    """Over all vertices of known class, the labelable ones and the rest; NaN where none are."""
+    """Return the accuracy over all vertices of known class, the labelable ones and the test
+    vertices, with NaN where there are none."""
     right, known, train_right, train = _count(predictions, problem.truth, problem.labelable)
+    test_right, test = right - train_right, known - train
+    if problem.test is not None:
+        *_, test_right, test = _count(predictions, problem.truth, problem.test)
     return {
         "accuracy": right / known,
         "train_accuracy": train_right / train if train else math.nan,
-        "test_accuracy": (right - train_right) / (known - train) if known > train else math.nan,
+        "test_accuracy": test_right / test if test else math.nan,
     }
 
 

@@ -3,9 +3,9 @@
 import inspect
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .. import checks
 from ..limits import check_limit
@@ -34,7 +34,7 @@ ProblemLike = Problem | str | Callable[..., Problem]
 
 
 def options_of(problem: ProblemLike) -> list[str]:
-    """The names of the options that a source takes."""
+    """Return the names of the options that a source takes."""
     return [name for name in _parameters(_maker(problem)) if name != "rng"]
 
 
@@ -42,28 +42,30 @@ class Source:
     """Gives each episode its problem.
 
     Args:
-        problem: a `Problem`, a name in `SOURCES`, or a function that makes one. A function with
+        problem: A `Problem`, a name in `SOURCES`, or a function that makes one. A function with
             an argument `rng` is called at each reset; any other, once.
-        options: that function's keywords.
-        coupling: replaces the problem's couplings.
-        n_workers: adds so many unreliable workers, drawn at each reset.
-        reliability_prior: the Beta distribution that they are drawn from.
+        options: That function's keywords.
+        coupling: Replaces the problem's couplings.
+        n_workers: Adds so many unreliable workers, drawn at each reset.
+        reliability_prior: The Beta distribution that they are drawn from.
+        prices: Replaces the problem's prices.
     """
 
     def __init__(
         self,
         problem: ProblemLike,
-        options: dict[str, Any],
-        coupling: Any = None,
+        options: dict[str, object],
+        coupling: float | None = None,
         n_workers: int = 0,
         reliability_prior: tuple[float, float] = (4.0, 1.0),
+        prices: ArrayLike | None = None,
     ) -> None:
-        if np.ndim(coupling):
+        if coupling is not None and np.ndim(coupling):
             raise ValueError(
                 f"coupling must be one number here, got shape {np.shape(coupling)}: give couplings "
                 "by edge, or tables, to Problem.from_edges or Problem.from_networkx"
             )
-        self._coupling = coupling
+        self._coupling, self._prices = coupling, prices
         self._n_workers = checks.whole_number("n_workers", n_workers, least=0)
         self._reliability_prior = checks.beta_parameters("reliability_prior", reliability_prior)
         maker = _maker(problem)
@@ -74,18 +76,25 @@ class Source:
             self._origin = partial(maker, **options)
         else:
             self._origin = self._coupled(maker(**options))
+        if isinstance(self._origin, Problem) and self.is_fixed:
+            self._origin, self._prices = self._priced(self._origin), None
 
     @property
     def is_fixed(self) -> bool:
+        """Whether every episode has the same problem."""
         return isinstance(self._origin, Problem) and not self._n_workers
 
     def draw(self, rng: np.random.Generator) -> Problem:
+        """Return the next episode's problem."""
         origin = self._origin
         problem = origin if isinstance(origin, Problem) else self._coupled(origin(rng=rng))
         if self._n_workers:
             check_limit("item-worker pairs", problem.n_vertices * self._n_workers)
             problem = problem.with_workers(rng.beta(*self._reliability_prior, self._n_workers))
-        return problem
+        return self._priced(problem)
+
+    def _priced(self, problem: Problem) -> Problem:
+        return problem if self._prices is None else problem.with_annotators(prices=self._prices)
 
     def _coupled(self, problem: Problem) -> Problem:
         if not isinstance(problem, Problem):

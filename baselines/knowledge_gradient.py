@@ -24,7 +24,9 @@ class KnowledgeGradient(IndexPolicy):
         if self.check_beliefs(beliefs).pairs is None:
             return super().act(beliefs)
         if self.is_new_episode(beliefs):
-            self._table = PairTable(beliefs, self.score if beliefs.prices is None else self._by_price)
+            self._table = PairTable(
+                beliefs, self.score if beliefs.prices is None else self._by_price
+            )
         allowed = self.allowed(beliefs, skip_pending=True)
         return self.settle_tie(beliefs, self._table.best_pairs(allowed))
 

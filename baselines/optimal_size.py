@@ -31,7 +31,7 @@ def check_items(n_items: int, n_labels: int, n_classes: int, symmetric: bool) ->
 
 
 def check_graph(n_items: int, n_labels: int, n_classes: int) -> None:
-    """Refuse too large a graph. A state is a multiset of fewer than `n_labels` (item, label) pairs."""
+    """Refuse too large a graph. A state is a multiset of under `n_labels` (item, label) pairs."""
     cells = n_items * n_classes
     log_size = math.lgamma(cells + n_labels) - math.lgamma(cells + 1) - math.lgamma(n_labels)
     limit = min(MAX_GRAPH_STATES, max(1, MAX_GRAPH_TRIALS // cells))  # each state tries every cell

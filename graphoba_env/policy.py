@@ -21,7 +21,7 @@ class Agent(ABC):
         made_for: The `inference` whose predictions it aims at, if only one. `evaluate` warns if
             none is chosen.
 
-    Example:
+    Examples:
         >>> import gymnasium as gym
         >>> class BusiestFirst(Agent):
         ...     def act(self, beliefs):

@@ -75,7 +75,7 @@ class GraphOBAEnv(gym.Env):
         ValueError: An option is out of range, or the budget buys nothing.
         TypeError: An option is unknown. This error is a `ValueError` too.
 
-    Example:
+    Examples:
         >>> env = GraphOBAEnv(n_workers=2, prices=[1, 4], budget=5, round_size=2)
         >>> observation, info = env.reset(seed=0)
         >>> _, reward, terminated, _, info = env.step(1)  # item 0, the dear worker
@@ -253,7 +253,7 @@ class GraphOBAEnv(gym.Env):
             beliefs.skip()
         elif beliefs.round_size == 1:
             label = self.crowd.answer(index, tally.n_labels)
-            reward = self._reward(beliefs, self.problem.truth, index, label)
+            reward = float(self._reward(beliefs, self.problem.truth, index, label))
         else:
             beliefs.send(index)
         terminated = steps_left == 1 if self._is_plain else not beliefs.steps_left

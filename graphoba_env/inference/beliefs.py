@@ -48,7 +48,7 @@ class Beliefs(Ledger, ABC):
     Raises:
         ValueError: An argument is out of range, or the budget buys nothing.
 
-    Example:
+    Examples:
         >>> import copy, gymnasium as gym
         >>> beliefs = gym.make("graphoba_env:GraphOBA-v0").unwrapped.beliefs
         >>> trial = copy.deepcopy(beliefs)

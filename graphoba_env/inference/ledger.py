@@ -3,7 +3,7 @@
 import copy
 import operator
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -255,6 +255,6 @@ def _writable(value: object) -> object:
     if isinstance(value, np.ndarray):
         return np.require(value, requirements=("ALIGNED", "WRITEABLE", "ENSUREARRAY"))
     if isinstance(value, tuple) and hasattr(value, "_fields"):
-        fields = [_writable(field) for field in value]
+        fields: list[Any] = [_writable(field) for field in value]
         return value if all(map(operator.is_, fields, value)) else type(value)(*fields)
     return value

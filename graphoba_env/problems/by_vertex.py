@@ -62,7 +62,8 @@ def by_node(graph: nx.Graph, name: str, values: ByNode | Vertices | None) -> Any
                 "name another, or give the values themselves"
             )
     elif hasattr(values, "sort_index"):
-        values = dict(zip(values.index, values.to_numpy(), strict=True))
+        table: Any = values  # a pandas object, without the cost of importing pandas
+        values = dict(zip(table.index, table.to_numpy(), strict=True))
     if not isinstance(values, Mapping):
         return values
     for node in graph:

@@ -92,7 +92,7 @@ class Problem:
         Raises:
             ValueError: An argument has the wrong shape or is out of range.
 
-        Example:
+        Examples:
             >>> Problem.from_edges([(0, 1), (1, 2)], theta=[0.9, 0.8, 0.1]).truth.tolist()
             [1, 1, 0]
             >>> edge_index = np.array([[0, 1, 2], [1, 2, 3]])
@@ -146,7 +146,7 @@ class Problem:
         Raises:
             ValueError: A node or an edge lacks a value, or a value is out of range.
 
-        Example:
+        Examples:
             >>> import networkx as nx
             >>> club = nx.karate_club_graph()
             >>> truth = [data["club"] == "Officer" for data in club.nodes.values()]
@@ -205,7 +205,7 @@ class Problem:
             ValueError: Both or neither of `theta` and `worker_accuracy` are given, or an argument
                 has the wrong shape or is out of range.
 
-        Example:
+        Examples:
             >>> graph = Graph.from_edges([(0, 1)])
             >>> Problem.from_graph(graph, truth=[1, 0], worker_accuracy=0.75).theta.tolist()
             [0.75, 0.25]
@@ -250,7 +250,7 @@ class Problem:
         Raises:
             ValueError: An argument has the wrong shape or is out of range.
 
-        Example:
+        Examples:
             >>> Problem.from_skills(Graph.from_edges([(0, 1)]), [0, 1], [0.6, 0.9]).n_workers
             2
         """
@@ -307,7 +307,7 @@ class Problem:
         Raises:
             ValueError: An argument has the wrong shape or is out of range.
 
-        Example:
+        Examples:
             >>> Problem.from_answers([0, 0, 1], [0, 1, 1], [1, 1, 0], truth=[1, 0, -1])
             Problem(Graph(3 vertices, 0 edges, 2 classes), 2 labelable)
         """
@@ -399,7 +399,7 @@ class Problem:
             ValueError: A price is not above 0, a length is wrong, or a gold annotator would have
                 to answer against the truth or without one.
 
-        Example:
+        Examples:
             >>> problem = Problem.from_skills(Graph.from_edges([(0, 1)]), [0, 1], [0.7, 1])
             >>> model = [(0, 2, 0), (1, 2, 0)]
             >>> problem.with_annotators(prices=[1, 20], gold=[0, 1], given=model).prices.tolist()

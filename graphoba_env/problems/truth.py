@@ -36,6 +36,11 @@ def checked_truth(
     classes = np.where(is_known, checked_classes("truth", values, n_classes), np.int8(UNKNOWN))
     if classes.max() < 0:
         raise ValueError("truth must hold at least one known class, got only -1")
+    if known is None and classes.min() < 0 and (np.abs(classes) == 1).all():
+        raise ValueError(
+            "truth holds only -1 and 1, but classes count from 0 and -1 is unknown: pass "
+            "truth > 0 for two classes, or else known=truth >= 0"
+        )
     return checks.read_only(classes)
 
 

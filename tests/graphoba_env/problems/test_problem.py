@@ -2,6 +2,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from graphoba_env import Graph, Problem
 
@@ -74,7 +75,7 @@ def test_labelable_may_be_a_view_or_an_iterator_of_nodes():
 
 
 @pytest.mark.parametrize(
-    ("truth", "message"), [({0: 1, 1: 0}, "truth must .* got dict"), ([1, -1], r"truth\[1\].*-1")]
+    ("truth", "message"), [({0: 1, 1: 0}, "truth must .* got dict"), ([1, -1], "only -1 and 1")]
 )
 def test_a_bad_truth_of_a_recorded_crowd_is_named(truth, message):
     with pytest.raises(ValueError, match=message):
@@ -106,7 +107,12 @@ def test_a_node_without_the_attribute_is_named():
         ({"theta": [0.1, 0.2, np.nan]}, r"theta\[2\].*got nan"),
         ({"theta": [0.1] * 4, "n_vertices": 3}, r"theta must have shape \(3,\)"),
         ({"theta": [[0.5, 0.4]] * 3}, "theta.*must sum to 1, got 0.9"),
-        ({"truth": [1, -1, 1]}, r"truth\[1\] must be a class, 0 to 1, got -1"),
+        ({"truth": [1, -2, 0]}, r"truth\[1\] must be a class, 0 to 1, got -2"),
+        ({"truth": [1, -1, 1]}, "only -1 and 1, but classes count from 0"),
+        ({"truth": [1, 0, 1], "worker_accuracy": 0.9}, "either theta, or truth with"),
+        ({"theta": None}, "either theta, or truth with"),
+        ({"theta": None, "worker_accuracy": 0.9}, "truth must have shape"),
+        ({"theta": None, "truth": [1, 0, 2], "worker_accuracy": 0.3}, "above chance, 1/3"),
         ({"truth": [1, 0]}, r"truth must have shape \(3,\)"),
         ({"labelable": []}, "labelable must have at least one vertex"),
         ({"labelable": [False] * 3}, "labelable must have at least one vertex"),
@@ -119,3 +125,37 @@ def test_a_node_without_the_attribute_is_named():
 def test_bad_input_names_the_argument_and_the_value(arguments, message):
     with pytest.raises(ValueError, match=message):
         Problem.from_edges(PATH, **{"theta": THETA} | arguments)
+
+
+PAIRS, WEIGHTS = np.array([(0, 1), (1, 2), (2, 3)]), np.array([2.0, -1.0, 0.5])
+UPPER = sparse.coo_array((WEIGHTS, PAIRS.T), (5, 5))
+
+
+@pytest.mark.parametrize(
+    ("edges", "weights"),
+    [
+        (PAIRS, WEIGHTS),
+        (PAIRS.T.tolist(), WEIGHTS),
+        (np.hstack([PAIRS.T, PAIRS.T[::-1]]), np.tile(WEIGHTS, 2)),
+        (UPPER, None),
+        (sparse.csr_matrix(UPPER + UPPER.T + sparse.eye_array(5)), None),
+    ],
+)
+def test_edges_come_in_the_forms_that_people_hold(edges, weights):
+    truth = [0, 2, -1, 1, 1]
+    problem = Problem.from_edges(edges, truth=truth, worker_accuracy=0.8, weights=weights)
+    np.testing.assert_array_equal(problem.graph.edges, PAIRS)
+    np.testing.assert_array_equal(problem.graph.weights, WEIGHTS)
+    assert problem.truth.tolist() == truth
+    assert problem.labelable.tolist() == [True, True, False, True, True]
+    np.testing.assert_allclose(problem.theta[1], [0.1, 0.1, 0.8])
+
+
+def test_a_plain_adjacency_has_no_weights():
+    assert Problem.from_edges(UPPER != 0, theta=0.9).graph.weights is None
+
+
+def test_a_gold_worker_must_agree_with_the_truth():
+    problem = Problem.from_answers([0, 1], [0, 1], [1, 1], truth=[1, 0])
+    with pytest.raises(ValueError, match="worker 1 is marked as gold, but is wrong on item 1"):
+        problem.with_annotators(gold=[True, True])

@@ -1,86 +1,91 @@
-"""The figures of docs/learning.md: paired differences on the suite's reserved seeds.
+"""What learned agents gain, as paired differences on the suite's reserved seeds.
 
-python benchmarks/learned_quality.py [shipped] [elsewhere] [scratch] [tree] [--out DIR]
-
-`scratch` and `tree` train an agent first, in DIR, and go on from what they find there.
+`scratch` and `tree` train an agent first, in the folder `out`, and go on from what they find there.
 """
 
-import argparse
-from collections.abc import Mapping
+import contextlib
+import io
+import re
+import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import graphoba_env as oba
 from graphoba_agents.learned import Learned, train
 
-METRICS = {"mean_accuracy": 100, "accuracy": 100, "return": 1}
+from .agents import interval
+from .page import ROOT, Output
+
+HEADER = "Env", "Seeds", "Agent", "Against", "Mean accuracy", "Final accuracy", "Return"
+SCALES = {"mean_accuracy": 100, "accuracy": 100, "return": 1}
 
 
-def compare(
-    agents: Mapping[str, Any], baselines: list[str], env: str, seeds: int, **options: Any
-) -> None:
-    players = {**agents, **{name: name for name in baselines}}
+def shipped() -> Output:
+    network = Learned().network
+    fixed_term = Learned(network=replace(network, last=0 * network.last))
+    yield HEADER
+    yield from _compare("fixed term", fixed_term, ["exp"], "Random", 200)
+    for env in ("Cora", "Citeseer", "Pubmed"):
+        yield from _compare("fixed term", fixed_term, ["exp"], env, 20, budget=500)
+
+
+def elsewhere() -> Output:
+    agent, seven_classes = Learned(), {"budget": 200, "original_classes": True}
+    yield HEADER
+    yield from _compare("learned", agent, ["exp"], "Cora", 5)
+    yield from _compare("learned", agent, ["exp:candidates=10"], "Cora", 5, **seven_classes)
+    for env, seeds in {"Coins": 50, "Workers": 50, "RTE": 3}.items():
+        yield from _compare("learned", agent, ["optkg"], env, seeds)
+
+
+def scratch(steps: int = 300_000, out: str = "results/learned") -> Output:
+    agent = _trained(Path(out, "scratch"), "GraphOBA-Random-v0", steps)
+    yield HEADER
+    yield from _compare("trained", agent, ["uniform", "optkg", "exp"], "Random", 200)
+
+
+def tree(steps: int = 400_000, out: str = "results/learned") -> Output:
+    ppo = {"gamma": 0.98, "gae_lambda": 0.7, "learning_rate": 0.005}
+    agent = _trained(Path(out, "tree"), "GraphOBA-Tree-v0", steps, ppo=ppo, reward="confidence")
+    yield HEADER
+    yield from _compare("trained", agent, ["exp", "exp:predictive=posterior"], "Tree", 1000)
+
+
+def readme_training(runs: int = 5, seeds: int = 200) -> Output:
+    """Run the README's training example with other seeds, and score it before and after."""
+    example = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)[0]
+    yield "Training seed", "Before", "After", "Gain in points", "Over `exp`", "CPU seconds"
+    for seed in range(100_000, 100_000 * (runs + 1), 100_000):
+        set_up, training = example.replace("100_000", str(seed)).split("model.learn")
+        names: dict = {}
+        with contextlib.redirect_stdout(io.StringIO()):
+            exec(set_up, names)
+        agents = {"before": Learned(network=names["model"].policy.network()), "exp": "exp"}
+        start = time.process_time()
+        exec("model.learn" + training.splitlines()[0], names)
+        seconds = time.process_time() - start
+        agents["after"] = Learned(network=names["model"].policy.network())
+        results = oba.evaluate(
+            agents, "GraphOBA-Random-v0", oba.RESERVED_SEEDS[:seeds], **names["task"]
+        )
+        means = (f"{results.mean(agent).mean:.3f}" for agent in ("before", "after"))
+        leads = (results.difference("after", other) for other in ("before", "exp"))
+        yield f"{seed:,}", *means, *(interval(x, "+.1f", 100) for x in leads), f"{seconds:.1f}"
+
+
+def _compare(
+    name: str, agent: Learned, baselines: list[str], env: str, seeds: int, **options: object
+) -> Output:
+    players = {name: agent} | {baseline: baseline for baseline in baselines}
     results = oba.evaluate(players, f"GraphOBA-{env}-v0", oba.RESERVED_SEEDS[:seeds], **options)
     title = " ".join([env, *(f"{key}={value}" for key, value in options.items())])
-    for agent in agents:
-        for baseline in baselines:
-            cells = [title, str(seeds), agent, baseline]
-            for metric, scale in METRICS.items():
-                mean, low, high = (scale * x for x in results.difference(agent, baseline, metric))
-                cells.append(f"{mean:+.2f} [{low:+.2f}, {high:+.2f}]")
-            print("|", " | ".join(cells), "|", flush=True)
+    for baseline in baselines:
+        cells = (
+            interval(results.difference(name, baseline, metric), "+.2f", scale)
+            for metric, scale in SCALES.items()
+        )
+        yield title, seeds, name, baseline, *cells
 
 
-def untrained() -> Learned:
-    """The fixed term alone."""
-    network = Learned().network
-    return Learned(network=replace(network, last=0 * network.last))
-
-
-def trained(folder: Path, env: str, steps: int, **options: Any) -> Learned:
+def _trained(folder: Path, env: str, steps: int, **options: object) -> Learned:
     return train(folder, env, steps, resume=folder.exists(), progress=True, **options)
-
-
-def shipped(out: Path) -> None:
-    agents = {"fixed term": untrained()}
-    compare(agents, ["exp"], "Random", 200)
-    for env in ("Cora", "Citeseer", "Pubmed"):
-        compare(agents, ["exp"], env, 20, budget=500)
-
-
-def elsewhere(out: Path) -> None:
-    agents = {"learned": "learned"}
-    compare(agents, ["exp"], "Cora", 5)
-    compare(agents, ["exp:candidates=10"], "Cora", 5, budget=200, original_classes=True)
-    for env in ("Coins", "Workers"):
-        compare(agents, ["optkg"], env, 50)
-    compare(agents, ["optkg"], "RTE", 3)
-
-
-def scratch(out: Path) -> None:
-    agent = trained(out / "scratch", "GraphOBA-Random-v0", 300_000)
-    baselines = ["uniform", "optkg", "exp"]
-    compare({"trained": agent}, baselines, "Random", 200)
-
-
-def tree(out: Path) -> None:
-    ppo = {"gamma": 0.98, "gae_lambda": 0.7, "learning_rate": 0.005}
-    agent = trained(out / "tree", "GraphOBA-Tree-v0", 400_000, ppo=ppo, reward="confidence")
-    compare({"trained": agent}, ["exp", "exp:predictive=posterior"], "Tree", 1000)
-
-
-def main() -> None:
-    parts = {part.__name__: part for part in (shipped, elsewhere, scratch, tree)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts))
-    parser.add_argument("--out", type=Path, default=Path("learned-runs"))
-    arguments = parser.parse_args()
-    print("| Env | Seeds | Agent | Against | Mean accuracy | Final accuracy | Return |")
-    print("|" + " --- |" * 7)
-    for name in arguments.parts:
-        parts[oba.checks.one_of("part", name, parts)](arguments.out)
-
-
-if __name__ == "__main__":
-    main()

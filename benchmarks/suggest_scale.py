@@ -1,11 +1,8 @@
 """Time and memory of `graphoba suggest` on a large edge list with text ids, reading included.
 
-python benchmarks/suggest_scale.py [--vertices 1000000]
-
 Each row is a process of its own. The peer reads the same file with pandas and numbers its ids.
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -14,6 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+
+from .page import Output
 
 READERS = {
     "pandas: read_csv, factorize": "import sys, pandas as pd\n"
@@ -51,23 +50,16 @@ def measure(*arguments: str) -> tuple[float, float, float]:
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak / 1e9
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--vertices", type=int, default=1_000_000)
-    n = parser.parse_args().vertices
+def times(vertices: int = 1_000_000) -> Output:
     suggest = ["-m", "graphoba_env", "suggest", "--batch", "100"]
     with TemporaryDirectory() as folder:
         measure(*suggest, *write_files(Path(folder), 5000))  # compiles the kernels
-        edges, labels = write_files(Path(folder), n)
+        edges, labels = write_files(Path(folder), vertices)
         rows = {name: measure("-c", code, edges) for name, code in READERS.items()}
         rows["graphoba suggest --batch 100"] = measure(*suggest, edges, labels)
         rows["graphoba infer"] = measure("-m", "graphoba_env", "infer", edges, labels)
     peer = next(iter(rows.values()))
-    print(f"{n:,} vertices, {5 * n:,} edges")
-    print("| | wall s | CPU s | peak GB | CPU over the peer's |\n| --- | --- | --- | --- | --- |")
+    yield f"{vertices:,} vertices and {5 * vertices:,} edges:"
+    yield "", "Wall seconds", "CPU seconds", "Peak GB", "CPU over the peer's"
     for name, (wall, cpu, peak) in rows.items():
-        print(f"| {name} | {wall:.1f} | {cpu:.1f} | {peak:.2f} | {cpu / peer[1]:.2f} |")
-
-
-if __name__ == "__main__":
-    main()
+        yield name, f"{wall:.1f}", f"{cpu:.1f}", f"{peak:.2f}", f"{cpu / peer[1]:.2f}"

@@ -1,9 +1,7 @@
 """The experiments of Kulkarni, Chakraborty, Xie and Li (UAI 2023), and of its supplement."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import gymnasium as gym
 import numpy as np
@@ -11,7 +9,10 @@ import pandas as pd
 
 import graphoba_env as oba
 
-from .output import band_rows, write
+from ..agents import interval
+from ..page import Output
+from . import published
+from .output import OUT, band_rows, write
 
 PAPERS_EXP = "exp:candidates=10"
 # The paper's OPTKG walks the vertices in file order.
@@ -19,121 +20,176 @@ METHODS = {
     "EXP, all vertices": "exp",
     "EXP": PAPERS_EXP,
     "OPT": "opt:candidates=10",
-    "OPTKG+BP": "optkg:ties=index",
     "Uniform+BP": "uniform",
-    "OPTKG": "optkg:ties=index,env.inference=independent",
+    "OPTKG+BP": "optkg:ties=index",
     "Uniform": "uniform:env.inference=independent",
+    "OPTKG": "optkg:ties=index,env.inference=independent",
 }
-CITATIONS, SIGNED = ("Cora", "Citeseer", "Pubmed"), ("WebKB", "Bitcoin")
+WITH_BP = dict(list(METHODS.items())[:5])
 ABLATION = {"budget": 600, "train_share": 1.0}
 
 
-@dataclass
-class Runner:
-    """Keeps every episode under `out`, so that a run that is cut off goes on where it stopped."""
-
-    out: Path
-    seeds: int
-    jobs: int
-
-    def play(self, name: str, graph: str, agents: dict[str, str], **options: Any) -> oba.Results:
-        options = {"seeds": self.seeds, "tie_class": 0} | options  # the paper scores a tie as 0
-        path = self.out / "episodes" / f"{name}-{graph.lower()}.json"
-        env = f"GraphOBA-{graph}-v0"
-        return oba.evaluate(
-            agents, env, jobs=self.jobs, out=path, resume=True, progress=True, **options
-        )
-
-    def figure(self, name: str, panels: dict[str, tuple[oba.Results, str]]) -> None:
-        rows = [
-            band_rows(
-                title, line, ("Labels", "Accuracy"), results.steps, results.curve(line, metric)
-            )
-            for title, (results, metric) in panels.items()
-            for line in results.agents
-        ]
-        table = pd.concat(rows)
-        table["high"] = table["high"].clip(upper=1)
-        write(table, self.out / name, share_y=False)
-
-    def train_and_test(self, name: str, graphs: tuple[str, ...]) -> None:
-        played = {graph: self.play(name, graph, METHODS) for graph in graphs}
-        self.figure(
-            name,
-            {
-                f"{graph}, {part}": (results, f"{part}_accuracy")
-                for part in ("train", "test")
-                for graph, results in played.items()
-            },
-        )
-
-
-def figure_1(runner: Runner) -> None:
-    runner.train_and_test("figure-1", CITATIONS)
-
-
-def figure_2(runner: Runner) -> None:
-    runner.train_and_test("figure-2", SIGNED)
-
-
-def figure_3(runner: Runner) -> None:
-    with_bp = dict(list(METHODS.items())[:5])
-    sizes = {f"{size} candidates": f"exp:candidates={size}" for size in range(10, 70, 10)}
-    panels = {
-        "Cora, over seeds": runner.play("figure-3-seeds", "Cora", with_bp, **ABLATION),
-        "Cora, EXP by sample size": runner.play("figure-3-sizes", "Cora", sizes, **ABLATION),
-    }
-    runner.figure("figure-3", {title: (results, "accuracy") for title, results in panels.items()})
-
-
-def no_split(runner: Runner) -> None:
-    runner.figure(
-        "no-split",
-        {
-            graph: (runner.play("no-split", graph, METHODS, train_share=1.0), "accuracy")
-            for graph in CITATIONS + SIGNED
-        },
+def figure_1(seeds: int = 10, jobs: int = -1) -> Output:
+    played = {graph: play("figure-1", graph, METHODS, seeds, jobs) for graph in published.FIGURE_1}
+    yield _plot_train_and_test("figure-1", played)
+    yield from _beside_published(played, METHODS, published.FIGURE_1_STEPS, published.FIGURE_1)
+    yield (
+        "The leads over Uniform+BP, in points of accuracy over all vertices and the whole budget, "
+        "are:"
     )
+    yield "Method", *played
+    for method in "EXP", "OPT":
+        yield method, *(_lead(results, method, "Uniform+BP") for results in played.values())
 
 
-def priors_and_couplings(runner: Runner) -> None:
-    priors = {
+def figure_2(seeds: int = 10, jobs: int = -1) -> Output:
+    played = {graph: play("figure-2", graph, METHODS, seeds, jobs) for graph in published.FIGURE_2}
+    _plot_train_and_test("figure-2", played)
+    yield from _beside_published(played, WITH_BP, published.FIGURE_2_STEPS, published.FIGURE_2)
+
+
+def figure_3(seeds: int = 10, jobs: int = -1) -> Output:
+    sizes = {f"{size} candidates": f"exp:candidates={size}" for size in range(10, 70, 10)}
+    by_method = play("figure-3-seeds", "Cora", WITH_BP, seeds, jobs, **ABLATION)
+    by_size = play("figure-3-sizes", "Cora", sizes, seeds, jobs, **ABLATION)
+    _plot("figure-3", {"Cora, over seeds": by_method, "Cora, EXP by sample size": by_size})
+    spreads = (
+        " and ".join(short(at(by_method, method, step).std(ddof=1)) for step in (50, 600))
+        + f" for {method}"
+        for method in ("EXP", "Uniform+BP")
+    )
+    yield f"The standard deviation over seeds at 50 and 600 labels is {', and '.join(spreads)}."
+    lead = _lead(by_size, "60 candidates", "10 candidates")
+    yield f"Sixty candidates lead ten by {lead} points over the whole budget."
+
+
+def no_split(seeds: int = 10, jobs: int = -1) -> Output:
+    played = {
+        graph: play("no-split", graph, METHODS, seeds, jobs, train_share=1.0)
+        for graph in [*published.FIGURE_1, *published.FIGURE_2]
+    }
+    _plot("no-split", played)
+    step = published.NO_SPLIT_STEP
+    scores = (
+        f"{graph} {short(at(played[graph], 'EXP', step).mean())} ({short(theirs)})"
+        for graph, theirs in published.NO_SPLIT.items()
+    )
+    yield f"With every vertex labelable, EXP at {step:,} labels scores {', '.join(scores)}."
+
+
+def priors(seeds: int = 10, jobs: int = -1) -> Output:
+    agents = {
         f"α = β = {prior}": f"{PAPERS_EXP},env.alpha={prior},env.beta={prior}"
         for prior in (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
     }
-    weak, strong = (
-        {f"coupling {coupling}": f"{PAPERS_EXP},env.coupling={coupling}" for coupling in couplings}
-        for couplings in ((0.51, 0.55), (0.6, 0.65, 0.7, 0.8, 0.9))
+    results = play("priors", "Cora", agents, seeds, jobs, **ABLATION)
+    _plot("priors", {"EXP by prior": results})
+    spread = 100 * np.ptp([results.mean(agent, "mean_accuracy").mean for agent in agents])
+    yield (
+        "From α = β = 0.1 to 0.7, EXP's accuracy over the whole budget on Cora moves by at most "
+        f"{spread:.1f} points."
     )
-    # From 0.6 on, each of a step's twenty trials solves the whole graph: minutes an episode.
-    few = {"seeds": max(1, runner.seeds // 10)}
-    panels = {
-        "EXP by prior": runner.play("priors", "Cora", priors, **ABLATION),
-        "EXP, weak couplings": runner.play("weak-couplings", "Cora", weak, **ABLATION),
-        "EXP, strong couplings": runner.play("strong-couplings", "Cora", strong, **few, **ABLATION),
-    }
-    runner.figure("ablations", {title: (results, "accuracy") for title, results in panels.items()})
 
 
-def lock_in(runner: Runner) -> None:
+def couplings(seeds: int = 1, jobs: int = -1) -> Output:
+    """From 0.6 on, each of a step's twenty trials solves the whole graph: minutes an episode."""
+    agents = {str(c): f"{PAPERS_EXP},env.coupling={c}" for c in published.COUPLINGS}
+    results = play("couplings", "Cora", agents, seeds, jobs, **ABLATION)
+    yield _plot("ablations", {"EXP by coupling": results})
+    yield "Coupling", *agents
+    for step in 300, 600:
+        column = published.COUPLING_STEPS.index(step)
+        cells = (
+            f"{short(at(results, str(c), step).mean())} ({short(theirs[column])})"
+            for c, theirs in published.COUPLINGS.items()
+        )
+        yield f"EXP, {step} labels", *cells
+
+
+def lock_in(seeds: int = 10, jobs: int = -1) -> Output:
     """Whether early labels can hold a strongly coupled graph at the wrong solution."""
-    cora = runner.play("lock-in", "Cora", {"uniform": "uniform"}, coupling=0.8, budget=300)
-    accuracies = {"Cora at 0.8, uniform, 300 labels": cora.values("uniform", "accuracy")}
-    for graph in SIGNED:
-        results = runner.play("lock-in", graph, {"exp": "exp"}, seeds=2 * runner.seeds)
-        accuracies[f"{graph}, exp, 20 labels"] = results.values("exp", "accuracy")
+    accuracies = {}
+    for graph in published.FIGURE_2:
+        results = play("lock-in", graph, {"exp": "exp"}, 2 * seeds, jobs)
+        accuracies[f"{graph}, `exp`, 20 labels"] = results.values("exp", "accuracy")
     env = gym.make("GraphOBA-Bitcoin-v0").unwrapped
-    after_wrong = [_after_a_wrong_label(env, seed) for seed in range(10 * runner.seeds)]
-    accuracies["Bitcoin, a wrong label and 19 uniform ones"] = np.array(after_wrong)
-    rows = [
-        (name, len(a), a.mean(), np.median(a), np.mean(a >= 0.97)) for name, a in accuracies.items()
-    ]
-    table = pd.DataFrame(rows, columns=["run", "seeds", "mean", "median", "share_at_least_0.97"])
-    with oba.new_file(runner.out / "lock-in.csv", overwrite=True) as path:
-        table.to_csv(path, index=False, float_format="%.3f")
+    after_wrong = [_after_a_wrong_label(env, seed) for seed in range(10 * seeds)]
+    accuracies["Bitcoin, a wrong first label and then 19 uniform ones"] = np.array(after_wrong)
+    cora = play("lock-in", "Cora", {"uniform": "uniform"}, seeds, jobs, coupling=0.8, budget=300)
+    accuracies["Cora at coupling 0.8, `uniform`, 300 labels"] = cora.values("uniform", "accuracy")
+    yield "Run", "Seeds", "Mean", "Median", "Seeds at 0.97 or more"
+    for name, a in accuracies.items():
+        yield name, len(a), short(a.mean()), short(np.median(a)), f"{np.mean(a >= 0.97):.0%}"
 
 
-def _after_a_wrong_label(env: Any, seed: int) -> float:
+def play(
+    name: str, graph: str, agents: Mapping[str, str], seeds: int, jobs: int, **options: object
+) -> oba.Results:
+    """Evaluate, keeping every episode so that a run that is cut off goes on where it stopped."""
+    results = oba.evaluate(
+        agents,
+        f"GraphOBA-{graph}-v0",
+        seeds,
+        jobs=jobs,
+        out=OUT / "episodes" / f"{name}-{graph.lower()}.json",
+        resume=True,
+        progress=True,
+        tie_class=0,  # as the paper scores a tie
+        **options,
+    )
+    if results.failures:
+        raise RuntimeError(f"{name}: {results.failures[0]}")
+    return results
+
+
+def at(results: oba.Results, agent: str, step: int, metric: str = "accuracy") -> np.ndarray:
+    """Each seed's accuracy after `step` labels."""
+    return results.curve(agent, metric)[:, results.steps.index(step)]
+
+
+def short(accuracy: float) -> str:
+    return f"{accuracy:.3f}".removeprefix("0")
+
+
+def _lead(results: oba.Results, agent: str, baseline: str) -> str:
+    return interval(results.difference(agent, baseline, "mean_accuracy"), "+.1f", 100)
+
+
+def _beside_published(
+    played: Mapping[str, oba.Results],
+    methods: Mapping[str, str],
+    steps: Sequence[int],
+    theirs: Mapping[str, Mapping[str, Sequence[float]]],
+) -> Output:
+    yield "Graph", "Method", *(f"{step:,} labels" for step in steps)
+    for graph, results in played.items():
+        for row, method in enumerate(methods):
+            cells = [short(at(results, method, step, "train_accuracy").mean()) for step in steps]
+            for column, accuracy in enumerate(theirs[graph].get(method, ())):
+                cells[column] += f" ({short(accuracy)})"
+            yield "" if row else graph, method, *cells
+
+
+def _plot(
+    name: str, panels: Mapping[str, oba.Results], metrics: Mapping[str, str] | None = None
+) -> Path:
+    table = pd.concat(
+        band_rows(
+            title + part, line, ("Labels", "Accuracy"), results.steps, results.curve(line, metric)
+        )
+        for part, metric in (metrics or {"": "accuracy"}).items()
+        for title, results in panels.items()
+        for line in results.agents
+    )
+    table["high"] = table["high"].clip(upper=1)
+    return write(table, name)
+
+
+def _plot_train_and_test(name: str, played: Mapping[str, oba.Results]) -> Path:
+    return _plot(name, played, {", train": "train_accuracy", ", test": "test_accuracy"})
+
+
+def _after_a_wrong_label(env: oba.GraphOBAEnv, seed: int) -> float:
     env.reset(seed=seed)
     agent = oba.make_agent("uniform", seed=seed)
     first = agent.act(env.beliefs)
@@ -141,13 +197,3 @@ def _after_a_wrong_label(env: Any, seed: int) -> float:
     while env.beliefs.steps_left:
         env.step(agent.act(env.beliefs))
     return env.score()["accuracy"]
-
-
-EXPERIMENTS: dict[str, Callable[[Runner], None]] = {
-    "figure-1": figure_1,
-    "figure-2": figure_2,
-    "figure-3": figure_3,
-    "no-split": no_split,
-    "ablations": priors_and_couplings,
-    "lock-in": lock_in,
-}

@@ -1,16 +1,17 @@
 """Each experiment is one long table, from which its plot is drawn."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 
 import graphoba_env as oba
 from graphoba_env.evaluation.intervals import mean_and_bounds
 
+OUT = Path("results/papers")
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#555555", "#E69F00", "#56B4E9")
 DASHES = ("-", "--", "-.", ":", (0, (6, 2)), "-", "--")
 
@@ -19,7 +20,7 @@ def band_rows(
     panel: str,
     line: str,
     names: tuple[str, str],
-    x: Any,
+    x: ArrayLike,
     samples: np.ndarray,
     baseline: np.ndarray | None = None,
 ) -> pd.DataFrame:
@@ -33,8 +34,9 @@ def band_rows(
     return pd.DataFrame(columns)
 
 
-def write(table: pd.DataFrame, stem: Path, share_y: bool) -> None:
-    """Write `stem`.csv and `stem`.png."""
+def write(table: pd.DataFrame, name: str, share_y: bool = False) -> Path:
+    """Write the table and its plot into `OUT`, and return the plot's path."""
+    stem = OUT / name
     with oba.new_file(stem.with_suffix(".csv"), overwrite=True) as path:
         table.to_csv(path, index=False, float_format="%.5g")
     panels, order = table.groupby("panel", sort=False), table["line"].unique().tolist()
@@ -75,3 +77,4 @@ def write(table: pd.DataFrame, stem: Path, share_y: bool) -> None:
         figure.legend(handles.values(), order, frameon=False, title=note, **place)
     with oba.new_file(stem.with_suffix(".png"), overwrite=True) as path:
         figure.savefig(path, dpi=100)
+    return stem.with_suffix(".png")

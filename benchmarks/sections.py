@@ -1,0 +1,47 @@
+"""Every benchmark: its name, and `module:function` within this folder.
+
+A function yields its section of the results page (see `page.Output`), and its keyword arguments
+are its options. It is imported only when it runs, so it may need a peer that is not installed.
+"""
+
+SECTIONS = {
+    # Agents
+    "leaderboard": "agents:leaderboard",
+    "workers": "agents:workers",
+    "recorded-crowds": "agents:recorded_crowds",
+    "many-classes": "agents:many_classes",
+    "optimal-size": "agents:optimal_size",
+    # Learning
+    "learned-shipped": "learned_quality:shipped",
+    "learned-scratch": "learned_quality:scratch",
+    "learned-tree": "learned_quality:tree",
+    "learned-elsewhere": "learned_quality:elsewhere",
+    "readme-training": "learned_quality:readme_training",
+    # The belief model auto
+    "auto-accuracy": "scripts:auto_accuracy",
+    "auto-robustness": "scripts:auto_robustness",
+    "auto-graphlearning": "scripts:auto_graphlearning",
+    "auto-crowd-kit": "scripts:auto_crowd_kit",
+    # The papers
+    "paper-figure-1": "papers.graphoba:figure_1",
+    "paper-figure-2": "papers.graphoba:figure_2",
+    "paper-figure-3": "papers.graphoba:figure_3",
+    "paper-no-split": "papers.graphoba:no_split",
+    "paper-priors": "papers.graphoba:priors",
+    "paper-couplings": "papers.graphoba:couplings",
+    "paper-lock-in": "papers.graphoba:lock_in",
+    "optkg-allocation": "papers.optkg:allocation",
+    "optkg-policies": "papers.optkg:policies",
+    "optkg-wrong-prior": "papers.optkg:wrong_prior",
+    "optkg-rte": "papers.optkg:rte",
+    # Speed
+    "speed-headlines": "speed.headlines:rows",
+    "speed-envs": "speed.interfaces:env_rows",
+    "speed-agents": "speed.interfaces:agent_rows",
+    "speed-commands": "speed.interfaces:command_rows",
+    "speed-families": "speed.families:rows",
+    "speed-growth": "speed.families:growth_rows",
+    "speed-soak": "speed.families:soak_rows",
+    "speed-learned": "learned_speed:decision_times",
+    "speed-suggest": "suggest_scale:times",
+}

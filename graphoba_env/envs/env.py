@@ -53,6 +53,7 @@ class GraphOBAEnv(gym.Env):
             N × `labels_per_vertex`.
         labels_per_vertex: The budget for each vertex.
         usual_labels_per_vertex: An id's default of `labels_per_vertex`.
+        usual_labels_per_class: An id's default budget for each class, in place of that.
         reward: "confidence", "expected" or "accuracy".
         inference: "bp", "independent", "auto" or a subclass of `Beliefs`.
         evidence: A vertex's own term in the papers' models, "mean" or "tail".
@@ -95,6 +96,7 @@ class GraphOBAEnv(gym.Env):
         *,
         labels_per_vertex: float | None = None,
         usual_labels_per_vertex: float = 0.25,
+        usual_labels_per_class: int | None = None,
         reward: str = "confidence",
         inference: str | type[Beliefs] = "bp",
         evidence: str = "mean",
@@ -142,6 +144,8 @@ class GraphOBAEnv(gym.Env):
             raise ValueError(f"beta={beta} needs two classes; each of {graph.n_classes} has alpha")
         if budget is not None and labels_per_vertex is not None:
             raise ValueError(f"labels_per_vertex needs budget=None, but the budget is {budget}")
+        if budget is None and labels_per_vertex is None and usual_labels_per_class is not None:
+            budget = usual_labels_per_class * graph.n_classes
         share = usual_labels_per_vertex if labels_per_vertex is None else labels_per_vertex
         self.budget = _checked_budget(budget, share, self.problem, supply)
         self.beliefs = model(

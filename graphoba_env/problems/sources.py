@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from .. import checks
 from ..limits import check_limit
 from . import datasets, generators
+from .attributed import attributed
+from .market import market
 from .mixed import mixed
 from .problem import Problem
 
@@ -28,6 +30,16 @@ SOURCES: dict[str, Callable[..., Problem]] = {
     "rte": partial(datasets.recorded_crowd, "rte"),
     "dog": partial(datasets.recorded_crowd, "dog"),
     "web": partial(datasets.recorded_crowd, "web"),
+    "attributed": attributed,
+    "market": market,
+    "planetoid": datasets.planetoid,
+    "facebook": partial(datasets.simulated, "facebook"),
+    "chameleon": partial(datasets.simulated, "chameleon"),
+    "digits": partial(datasets.simulated, "digits"),
+    "coragpt": datasets.cora_with_gpt,
+    "music": datasets.music,
+    "zencrowd": partial(datasets.replayed, "zencrowd"),
+    "product": partial(datasets.replayed, "product"),
 }
 
 ProblemLike = Problem | str | Callable[..., Problem]

@@ -11,14 +11,13 @@ import gymnasium as gym
 import numpy as np
 import pandas as pd
 import pytest
-from trajectories import PINNED, trajectory
+from trajectories import PINNED, needs_data, trajectory
 
 import graphoba_env as oba
 from graphoba_env.envs.registration import ENVS
 
 VERSION_1 = Path(__file__).parent / "d1d54e6"
 TRAJECTORIES = json.loads(PINNED.read_text())
-GENERATED = {"v0", "Random", "Tree", "Mixed", "Coins", "Tiny", "Workers"}
 
 
 def test_every_id_is_pinned():
@@ -27,7 +26,7 @@ def test_every_id_is_pinned():
 
 @pytest.mark.parametrize("env_id", TRAJECTORIES)
 def test_an_id_keeps_its_trajectory(env_id, request):
-    if env_id.split("-")[1] not in GENERATED:
+    if needs_data(env_id):
         request.getfixturevalue("real_data")
     now, pinned = trajectory(env_id), TRAJECTORIES[env_id]
     assert now.keys() == pinned.keys()

@@ -8,26 +8,27 @@ from . import registry
 
 
 def cache_folder() -> Path:
+    """Return the folder for downloads and prepared sets."""
     import platformdirs
 
     return Path(os.environ.get("GRAPHOBA_CACHE") or platformdirs.user_cache_dir("graphoba"))
 
 
 def read(name: str) -> bytes:
-    """The bytes of a file such as "cora/cora.zip", with their checksum checked."""
+    """Return the bytes of a file such as "cora/cora.zip", with their checksum checked."""
     data_folder = os.environ.get("GRAPHOBA_DATA")
     path = Path(data_folder or "", name).expanduser()
     if not (data_folder and path.exists()):
         path = _download(name, path if data_folder else None)
     content = path.read_bytes()
-    if hashlib.sha256(content).hexdigest() != registry.CHECKSUMS[name]:
+    if hashlib.sha256(content).hexdigest() != registry.FILES[name].sha256:
         raise OSError(f"{path} is damaged (its checksum differs): replace it with {_url(name)}")
     return content
 
 
 def _url(name: str) -> str:
-    folder, file = name.split("/")
-    return f"{registry.HOST}/{registry.FOLDERS[folder]}/{file}"
+    file = registry.FILES[name]
+    return f"{registry.HOST}/{file.repository}/{registry.COMMITS[file.repository]}/{file.path}"
 
 
 def _download(name: str, in_data_folder: Path | None) -> Path:
@@ -36,7 +37,7 @@ def _download(name: str, in_data_folder: Path | None) -> Path:
     path = cache_folder() / "downloads" / name
     try:
         pooch.retrieve(
-            _url(name), registry.CHECKSUMS[name], path.name, path.parent, progressbar=True
+            _url(name), registry.FILES[name].sha256, path.name, path.parent, progressbar=True
         )
     except (OSError, ValueError) as error:
         raise OSError(

@@ -24,7 +24,7 @@ FEATURELESS_WORKER_ACCURACY = 0.93
 
 
 def prepared(name: str) -> dict[str, np.ndarray]:
-    """`edges`, `classes`, `positive` (by class), `chances` (N, K), and any features in CSR form."""
+    """Return `edges`, `classes`, `positive` (by class), `chances` (N, K) and CSR features."""
     path = cache_folder() / "prepared" / f"{name}-{VERSION}.npz"
     # A damaged file fails the archive's own checksums, and is made again.
     damaged = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)

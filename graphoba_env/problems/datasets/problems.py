@@ -1,12 +1,9 @@
 """Builds the problems of the two papers from the public data."""
 
-import io
-
 import numpy as np
 
 from ... import checks
 from ..problem import Problem
-from .download import read
 from .prepare import prepared
 
 TRUE_COUPLING = 0.9
@@ -15,7 +12,7 @@ TRUE_COUPLING = 0.9
 def citations(
     name: str, split_seed: int = 0, train_share: float = 0.8, original_classes: bool = False
 ) -> Problem:
-    """A graph with the default coupling, on which a random `train_share` is labelable."""
+    """Build a graph with the default coupling, on which a random `train_share` is labelable."""
     from scipy import sparse
 
     split_seed = checks.whole_number("split_seed", split_seed, least=0)
@@ -36,18 +33,16 @@ def citations(
 
 
 def with_true_couplings(name: str, split_seed: int = 0, train_share: float = 0.8) -> Problem:
-    """The same, with couplings that say whether the true classes of an edge's ends match."""
+    """Build the same, with couplings that say whether the true classes of an edge's ends match."""
     problem = citations(name, split_seed, train_share)
     first, second = problem.truth[problem.graph.edges.T]
     return problem.with_coupling(np.where(first == second, TRUE_COUPLING, 1 - TRUE_COUPLING))
 
 
 def recorded_crowd(name: str) -> Problem:
-    """Real workers' answers. The files count everything from 1."""
-    answers, gold = (
-        np.loadtxt(io.BytesIO(read(f"crowd/{name}_{part}.txt")), dtype=int) - 1
-        for part in ("crowd", "truth")
-    )
-    truth = np.full(answers[:, 0].max() + 1, -1)
-    truth[gold[:, 0]] = gold[:, 1]
-    return Problem.from_answers(*answers.T, truth=truth, known=truth >= 0)
+    """Build the replay of RTE, Dog or Web, with items and workers in the order of their files."""
+    from .parse_crowds import spectral
+
+    data = spectral(name)
+    assert data.answers is not None
+    return Problem.from_answers(*data.answers.T, truth=data.truth)

@@ -11,17 +11,16 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from reference import own_terms, total_confidence
+from trajectories import needs_data
 
 import graphoba_env as oba
 from graphoba_env.envs.registration import ENVS
 from graphoba_env.problems.crowds import Crowd
 
-GENERATED = ("builtin", "random", "tree", "coins", "tiny", "mixed")
-
 
 @pytest.fixture(params=ENVS)
 def env_id(request):
-    if ENVS[request.param]["problem"] not in GENERATED:
+    if needs_data(request.param):
         request.getfixturevalue("real_data")
     return request.param
 

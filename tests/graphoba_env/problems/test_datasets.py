@@ -9,7 +9,8 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from graphoba_env.problems.datasets import download, prepare, registry
+from graphoba_env import Graph
+from graphoba_env.problems.datasets import download, load, prepare, registry
 
 NAME, CONTENT = "cora/cora.zip", bytes(range(256)) * 4000
 
@@ -42,6 +43,62 @@ def test_options_of_the_citation_graphs(real_data):
     assert len(np.unique(problem(original_classes=True).truth)) == 7
 
 
+@pytest.mark.parametrize(
+    ("name", "shape", "n_edges", "n_answers", "majority_vote"),
+    [
+        ("citeseer", (3327, 6), 4552, 0, None),
+        ("facebook", (22470, 4), 170823, 0, None),
+        ("actor", (7600, 5), 26659, 0, None),
+        ("chameleon", (890, 5), 8854, 0, None),
+        ("minesweeper", (10000, 2), 39402, 0, None),
+        ("sms", (5574, 2), 0, 0, None),
+        ("coragpt", (2708, 7), 5278, 2708, 0.677),
+        ("dog", (807, 4), 0, 8070, 0.822),
+        ("cf", (300, 5), 0, 1720, 0.877),
+        ("polarity", (500, 2), 0, 10000, 0.944),
+        ("face", (584, 4), 0, 5242, 0.639),
+        ("trec", (19033, 2), 0, 88385, 0.652),
+        ("music", (700, 10), 0, 2945, 0.717),
+        ("zencrowd", (2040, 2), 2793, 20125, 0.827),
+        ("product", (8315, 2), 122019, 24945, 0.897),
+    ],
+)
+def test_a_set_has_its_published_figures(real_data, name, shape, n_edges, n_answers, majority_vote):
+    data = load(name)
+    assert (len(data.truth), data.truth.max() + 1) == shape
+    assert Graph.from_edges(data.edges, shape[0]).n_edges == n_edges
+    if n_answers:
+        assert len(data.answers) == n_answers
+        votes = np.zeros(shape)
+        np.add.at(votes, (data.answers[:, 0], data.answers[:, 2]), 1)
+        right = (votes.argmax(axis=1) == data.truth)[data.truth >= 0]
+        assert right.mean() == pytest.approx(majority_vote, abs=0.015)  # ties go either way
+
+
+@pytest.mark.parametrize("name", ["cora", "music", "facebook"])
+def test_features_stay_with_their_items(real_data, name):
+    from sklearn.linear_model import RidgeClassifier
+
+    data = load(name)
+    features, truth = data.features[:1400], data.truth[:1400]
+    model = RidgeClassifier().fit(features[::2], truth[::2])
+    assert model.score(features[1::2], truth[1::2]) > 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "budget", "n_labelable"),
+    [("cora", 140, 1208), ("citeseer", 120, 1812), ("pubmed", 60, 18217)],
+)
+def test_planetoid_has_the_standard_split(real_data, name, budget, n_labelable):
+    env = gym.make(
+        "GraphOBA-Planetoid-v0", name=name, worker_accuracy=0.7, inference="bp"
+    ).unwrapped
+    problem = env.problem
+    assert (env.budget, problem.labelable.sum(), problem.test.sum()) == (budget, n_labelable, 1000)
+    np.testing.assert_allclose(env.crowd.accuracies()[problem.labelable], 0.7)
+    assert env.score()["test_accuracy"] == np.mean(problem.truth[problem.test] == 1)  # all ties
+
+
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("GRAPHOBA_CACHE", str(tmp_path / "cache"))
@@ -70,7 +127,8 @@ def server(cache, monkeypatch):
         monkeypatch.delenv("GRAPHOBA_DATA", raising=False)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         monkeypatch.setattr(registry, "HOST", f"http://127.0.0.1:{httpd.server_port}")
-        monkeypatch.setitem(registry.CHECKSUMS, NAME, hashlib.sha256(CONTENT).hexdigest())
+        file = registry.FILES[NAME]._replace(sha256=hashlib.sha256(CONTENT).hexdigest())
+        monkeypatch.setitem(registry.FILES, NAME, file)
         yield Handler
         httpd.shutdown()
 

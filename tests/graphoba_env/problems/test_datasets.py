@@ -8,6 +8,7 @@ import threading
 import gymnasium as gym
 import numpy as np
 import pytest
+from trajectories import Blind
 
 from graphoba_env import Graph
 from graphoba_env.problems.datasets import download, load, prepare, registry
@@ -71,7 +72,8 @@ def test_a_set_has_its_published_figures(real_data, name, shape, n_edges, n_answ
         assert len(data.answers) == n_answers
         votes = np.zeros(shape)
         np.add.at(votes, (data.answers[:, 0], data.answers[:, 2]), 1)
-        right = (votes.argmax(axis=1) == data.truth)[data.truth >= 0]
+        top = votes == votes.max(axis=1, keepdims=True)
+        right = (top[np.arange(shape[0]), data.truth] / top.sum(axis=1))[data.truth >= 0]
         assert right.mean() == pytest.approx(majority_vote, abs=0.015)  # ties go either way
 
 
@@ -91,7 +93,7 @@ def test_features_stay_with_their_items(real_data, name):
 )
 def test_planetoid_has_the_standard_split(real_data, name, budget, n_labelable):
     env = gym.make(
-        "GraphOBA-Planetoid-v0", name=name, worker_accuracy=0.7, inference="bp"
+        "GraphOBA-Planetoid-v0", name=name, worker_accuracy=0.7, inference=Blind
     ).unwrapped
     problem = env.problem
     assert (env.budget, problem.labelable.sum(), problem.test.sum()) == (budget, n_labelable, 1000)

@@ -91,21 +91,6 @@ def priors(seeds: int = 10, jobs: int = -1) -> Output:
     )
 
 
-def couplings(seeds: int = 1, jobs: int = -1) -> Output:
-    """From 0.6 on, each of a step's twenty trials solves the whole graph: minutes an episode."""
-    agents = {str(c): f"{PAPERS_EXP},env.coupling={c}" for c in published.COUPLINGS}
-    results = play("couplings", "Cora", agents, seeds, jobs, **ABLATION)
-    yield _plot("ablations", {"EXP by coupling": results})
-    yield "Coupling", *agents
-    for step in 300, 600:
-        column = published.COUPLING_STEPS.index(step)
-        cells = (
-            f"{short(at(results, str(c), step).mean())} ({short(theirs[column])})"
-            for c, theirs in published.COUPLINGS.items()
-        )
-        yield f"EXP, {step} labels", *cells
-
-
 def lock_in(seeds: int = 10, jobs: int = -1) -> Output:
     """Whether early labels can hold a strongly coupled graph at the wrong solution."""
     accuracies = {}

@@ -28,7 +28,7 @@ SECTIONS = {
     "paper-figure-3": "papers.graphoba:figure_3",
     "paper-no-split": "papers.graphoba:no_split",
     "paper-priors": "papers.graphoba:priors",
-    "paper-couplings": "papers.graphoba:couplings",
+    "paper-couplings": "papers.couplings:ablation",
     "paper-lock-in": "papers.graphoba:lock_in",
     "optkg-allocation": "papers.optkg:allocation",
     "optkg-policies": "papers.optkg:policies",

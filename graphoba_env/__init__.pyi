@@ -20,6 +20,7 @@ from .inference.auto import Plan as Plan
 from .inference.dirichlet import tails as tails
 from .io.files import new_file as new_file
 from .io.files import refuse_existing as refuse_existing
+from .io.options import ReadOptions as ReadOptions
 from .labelling import infer as infer
 from .labelling import suggest as suggest
 from .observations import VertexFeatures as VertexFeatures

@@ -12,7 +12,12 @@ LIMITS = {
     # Bytes are counted once unpacked.
     "bytes in a table": 2**31,
     "lines in a table": 100_000_000,
-    "bytes in a GraphML, GML or Pajek file": 2**28,
+    "bytes in a GraphML, GEXF, GML or Pajek file": 2**28,
+    "bytes in a workbook or JSON file": 2**29,
+    "bytes in an array file": 2**33,
+    "feature values": 1_000_000_000,
+    "feature columns": 20_000_000,
+    "characters in texts": 500_000_000,
     # Bounds the memory of the beliefs, which no single limit above does.
     "copies × classes × (vertices + edges)": 400_000_000,
     "entries in coupling tables": 400_000_000,

@@ -39,12 +39,10 @@ def split_classes(classes: str | None) -> list[str] | None:
 
 def check_csv_names(*paths: Path | None) -> None:
     """Excel, say, would refuse a CSV that is called a workbook."""
-    from ..io.readers.delimited import NOT_TABLES
-    from ..io.readers.graph_formats import FORMATS
+    from ..io.writing import check_table_name
 
-    for path in paths:
-        if path and path.suffix.lower() in {*NOT_TABLES, *FORMATS}:
-            raise ValueError(f"{path}: the output is CSV, so call it {path.stem}.csv")
+    for path in filter(None, paths):
+        check_table_name(path)
 
 
 @contextmanager
@@ -62,9 +60,9 @@ def new_files(
 
 
 def write(table: "pd.DataFrame", path: Path | None) -> None:
-    from ..io.writing import write_csv
+    from ..io.writing import write_table
 
-    write_csv(table, path or sys.stdout.buffer)
+    write_table(table, path or sys.stdout.buffer)
     sys.stdout.flush()
 
 

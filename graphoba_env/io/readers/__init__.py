@@ -1,6 +1,12 @@
-"""Readers of users' graphs, labels, features and known classes."""
+"""Readers of users' graphs, labels, features, texts, predictions and lists.
+
+One rule holds throughout: a reading is taken only where a header names it or no other fits.
+Otherwise reading stops and names the option that settles it. The role of each column, and
+whatever is skipped, is reported through `logging`.
+"""
 
 from .cells import escape
-from .inputs import Inputs, read_inputs
+from .inputs import Answers, Gold, Inputs, Predictions, read_inputs
+from .sources import Source
 
-__all__ = ["Inputs", "escape", "read_inputs"]
+__all__ = ["Answers", "Gold", "Inputs", "Predictions", "Source", "escape", "read_inputs"]

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
+Objects = NDArray[np.object_]
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 FRACTION = re.compile(r"-?\d+[.,]\d*[1-9]\d*")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
@@ -15,21 +17,25 @@ _COMMENT = re.compile(r"[#%]([\s#%]|$)")
 _FORMULA = re.compile(rf"'*([=+\-@\t\r]|{_COMMENT.pattern})")
 
 
+def object_array(values: Iterable[object]) -> Objects:
+    """Return a flat array, even of tuples."""
+    return np.fromiter(values, object)
+
+
 def clean(text: str) -> str:
-    """Drop what nobody can see: outer spaces, how accents are stored, and the byte-order mark
-    that joining two files leaves in the middle."""
-    return unicodedata.normalize("NFC", text).lstrip("\ufeff").strip()
+    """Drop what nobody can see: outer spaces, and how accents are stored."""
+    return unicodedata.normalize("NFC", text).strip()
 
 
 def as_text(value: object) -> str:
-    """The text by which a Python value is matched; pandas turns 7 into 7.0 beside a gap."""
+    """Return the text by which a Python value is matched; pandas turns 7 into 7.0 beside a gap."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)
     return clean(str(value))
 
 
 def is_comment(first_cell: str) -> bool:
-    """Whether a row is surely a comment; `#python` may be a name."""
+    """Tell whether a row is surely a comment; `#python` may be a name."""
     return _COMMENT.match(first_cell) is not None
 
 
@@ -44,15 +50,21 @@ def unescape(text: str) -> str:
 
 
 def loosely(text: str) -> str:
-    """A key that is equal for `Spam` and `spam.`, for `1` and `1.0`, and for `true` and `1`."""
-    key = unicodedata.normalize("NFKC", text).casefold().replace("\N{MINUS SIGN}", "-")
+    """Return a key that is equal for `Spam` and `spam.`, and for `1`, `1.0` and `true`."""
+    key = unicodedata.normalize("NFKC", unescape(text)).casefold().replace("\N{MINUS SIGN}", "-")
     key = re.sub(r"^\+?(-?\d+)([.,]0{1,2}|\.0*)?$", r"\1", key)
     key = re.sub(r"(?<=\w)\.$", "", key)
     return {"true": "1", "false": "0"}.get(key, key)
 
 
+def are_prose(texts: Objects) -> bool:
+    """Tell whether cells read like sentences rather than names, in scripts without spaces too."""
+    lengths = [len(re.findall(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|\S+", t)) for t in texts[:200]]
+    return sum(lengths) >= 3 * len(lengths) > 0
+
+
 def in_order(texts: Iterable[str]) -> list[int]:
-    """The positions of `texts` in sorted order, with 9 before 10 if all are digits."""
+    """Return the positions of `texts` in sorted order, with 9 before 10 if all are digits."""
     keys = list(texts)
     order = sorted(range(len(keys)), key=keys.__getitem__)
     if all(map(str.isdigit, keys)):
@@ -61,13 +73,13 @@ def in_order(texts: Iterable[str]) -> list[int]:
 
 
 def examples(values: Iterable[object], count: int = 5) -> str:
-    """The first few values, quoted and cut short, for a message."""
+    """Quote the first few values, cut short, for a message."""
     shown = [repr(str(value)[:60]) for value in islice(values, count + 1)]
     return ", ".join(shown[:count]) + (", ..." if len(shown) > count else "")
 
 
 def refuse_rounded(where: str, ids: Iterable[str]) -> None:
-    """Long ids that a spreadsheet took for numbers no longer tell vertices apart."""
+    """Refuse long ids that a spreadsheet took for numbers: they no longer tell items apart."""
     if rounded := list(filter(_ROUNDED.fullmatch, ids)):
         raise ValueError(
             f"{where}: a spreadsheet has rounded long ids to {examples(rounded, 2)}. "

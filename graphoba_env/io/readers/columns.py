@@ -1,100 +1,60 @@
-"""Which column plays which role, and whether a row is a header."""
+"""The names by which a header gives a column its role."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
-from .cells import examples
-
-# The names that each role goes by, best first.
-_NAMES = {
-    "source": "source src from sourceid sourcenode fromid fromnode fromnodeid startid",
-    "target": "target dst to targetid targetnode toid tonode tonodeid endid dest destination",
-    "vertex": "vertex task node item vertexid nodeid itemid taskid id",
-    "label": "label class answer category choice truth truelabel",
-    "worker": "worker workerid assignmentworkerid annotator annotatorid performer rater",
+_LABELS = "label class answer category choice response"
+_TRUTHS = "truth truelabel gold goldlabel groundtruth"
+# A name yields to those in an earlier group. Two names of one group are a question for the user.
+_GROUPS = {
+    "source": ["source src sourceid sourcenode fromid fromnode fromnodeid startid", "from"],
+    "target": ["target dst targetid targetnode toid tonode tonodeid endid", "to dest destination"],
+    "weight": ["weight weights edgeweight"],
+    "vertex": ["vertex", "task node item vertexid nodeid itemid taskid", "id"],
+    "label": [_LABELS, _TRUTHS],
+    "worker": ["worker workerid assignmentworkerid annotator annotatorid performer rater"],
+    "gold": [_TRUTHS, _LABELS],
+    "prediction": ["prediction predicted pred predictedlabel predictedclass", _LABELS],
+    "text": ["text", "message body content sentence review tweet comment document abstract"],
+    "price": ["price cost"],
 }
-ALIASES = {role: names.split() for role, names in _NAMES.items()}
-_OTHER_NAMES = (
+NAMES = {role: [set(group.split()) for group in groups] for role, groups in _GROUPS.items()}
+ROLE_NAMES = {name for groups in NAMES.values() for group in groups for name in group}
+# pandas and R give these names to row numbers.
+UNNAMED = {"", "index", "unnamed0"}
+_ID_WORDS = (
     "account author child cited citing doc document end follower followee friend head name page "
     "paper parent person product protein receiver recipient sender start tail topic user"
 )
-_HEADER_WORDS = set(_OTHER_NAMES.split()).union(*ALIASES.values())
+ID_NAMES = set(_ID_WORDS.split()).union(*NAMES["vertex"])
+# Neo4j writes `:START_ID(Person)` and `weight:float`, and people write `price (EUR)`.
+_NOT_THE_NAME = re.compile(r"(?<=.)\(.*\)$|(?<=.):(int|long|float|double|string)$|[\W_]")
 
 
-def name_key(name: object) -> str:
-    """A column's name without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", str(name).casefold())
+@lru_cache(maxsize=100_000)
+def name_key(name: str) -> str:
+    """Return a column's name without its letter case, spaces, punctuation and type."""
+    return _NOT_THE_NAME.sub("", name.casefold().strip())
 
 
-def check_roles(named: Mapping[str, str]) -> None:
-    """Refuse a `columns` mapping with a role that does not exist."""
-    if unknown := set(named) - set(ALIASES):
-        raise ValueError(f"columns has no role {examples(unknown)}; use {', '.join(ALIASES)}")
+def matches(header: Sequence[str], role: str, named: str | None = None) -> list[int]:
+    """Return the positions that bear the user's name for `role`, else its best usual names."""
+    keys = list(map(name_key, header))
+    if named is not None:
+        exact = [at for at, name in enumerate(header) if name == named]
+        return exact or [at for at, key in enumerate(keys) if key == name_key(named)]
+    # Label Studio's `id` is its own counter, which could pass for numbered items.
+    groups = NAMES[role][:2] if "annotationid" in keys else NAMES[role]
+    found = ([at for at, key in enumerate(keys) if key in group] for group in groups)
+    return next(filter(None, found), [])
 
 
-def find_columns(
-    header: Sequence[object], roles: Sequence[str], named: Mapping[str, str]
-) -> dict[str, int]:
-    """The position of each role that `header` has: under the user's name, else a usual one."""
-    keys = [name_key(name) for name in header]
-    found: dict[str, int] = {}
-    for role in sorted(roles, key=lambda role: role not in named):
-        names = [name_key(named[role])] if role in named else ALIASES[role]
-        if role not in named and "annotationid" in keys:
-            # Label Studio's `id` is its own counter, which could pass for numbered vertices.
-            names = [name for name in names if name != "id"]
-        free = [at for at in range(len(keys)) if at not in found.values()]
-        matches = [at for name in names for at in free if keys[at] == name]
-        exact = [at for at in matches if str(header[at]) == str(named.get(role))]
-        if len(matches) > 1 and header[matches[0]] == header[matches[1]]:
-            raise ValueError(f"two columns are called {header[matches[0]]!r}; rename one")
-        if matches:
-            found[role] = (exact or matches)[0]
-    return found
+def may_hold_ids(name: str) -> bool:
+    """Tell whether a column is named as ids often are: `paper`, `tweet_id`."""
+    return name_key(name) in ID_NAMES or bool(re.search(r"([\W_][iI]|[a-z]I)[dD]$", name))
 
 
-def has_columns(header: Sequence[object], *names: str) -> bool:
-    """Whether `header` has all these very names, however they are typed."""
-    return set(map(name_key, names)) <= set(map(name_key, header))
-
-
-def may_hold_ids(name: object) -> bool:
-    """Whether a column is named as ids often are: `paper`, `tweet_id`."""
-    return name_key(name) in _HEADER_WORDS or name_key(name).endswith("id")
-
-
-def missing_column(where: str, header: Sequence[object], role: str, name: str | None) -> ValueError:
-    """The error for a table in which no column plays `role`."""
-    fix = f"Call one '{role}', or name it with --{role}-column (in Python, columns=)"
-    return ValueError(
-        f"{where} has no column '{name or role}', only {examples(header, 40)}"
-        + ("" if name else f". {fix}")
-    )
-
-
-def _shape(text: str) -> str:
-    return "a" if len(text) == 1 and text.isalpha() else re.sub(r"\d+", "0", text)
-
-
-def is_header(first: Sequence[str], below: Sequence[Collection[str]]) -> bool | None:
-    """Whether a first row without the usual names is a header; None if nothing tells.
-
-    `below` holds, for each of its cells, the values that it would be one of if it were data.
-    """
-    pairs = list(zip(first, below, strict=True))
-    if list(first) == ["0", "1"] and len(below[0]) and not any(map(str.isdigit, below[0])):
-        return True  # what pandas calls columns that have no names
-    if not all(re.fullmatch(r"[^\W\d][^\d@/]*[012]?", cell) for cell in first):
-        return False
-    if any(cell in values for cell, values in pairs):
-        return False
-    if all(_shape(cell) in map(_shape, values) for cell, values in pairs):
-        return False
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", " ".join(first))
-    if _HEADER_WORDS.intersection(map(str.lower, words)):
-        return True
-    if not any(len(values) for values in below):
-        return False
-    if any(len(values) and all("0" in _shape(value) for value in values) for values in below):
-        return True
-    return None
+def option(role: str) -> str:
+    """Return the words that tell a user how to name the column of `role`."""
+    return f"--{role}-column (in Python, columns=)"

@@ -1,188 +1,151 @@
-"""A user's graph, from an edge list, a graph file, a DataFrame or NetworkX."""
+"""A user's graph, from a table of edges, a graph file, a matrix or NetworkX."""
 
 import logging
-import os
-from collections.abc import Mapping, Set
-from dataclasses import dataclass, field, replace
+import sys
+from collections.abc import Iterable, Mapping, Sequence, Set
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from scipy import sparse
 
-from .cells import NUMBER, as_text, examples, in_order, refuse_rounded, unescape
-from .columns import find_columns, is_header, missing_column
-from .delimited import Delimited
-from .edge_checks import (
-    ENDS,
-    check_first_two,
-    check_whole_numbers,
-    refuse_lists,
-    refuse_matrix,
-    refuse_triples,
-)
-from .graph_formats import FORMATS, read_graph_file
-from .layout import data_records, find_layout
-from .opening import format_of
-from .table import Codes, Table, Texts, object_array, read_table, table_of, without_header
+from ... import checks
+from ...limits import check_limit
+from ..options import ReadOptions
+from .cells import NUMBER, examples, in_order, object_array
+from .edge_lists import ENDS, read_edges
+from .items import Items
+from .opening import Matrix, format_of
+from .sources import Source, as_matrix, read_table
+from .table import Column
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 log = logging.getLogger(__name__)
 
-
-@dataclass(frozen=True)
-class Network:
-    """Named vertices and the edges between them. No number depends on the order of the input."""
-
-    names: pd.Index  # text, one a vertex
-    edges: Codes  # (E, 2), with repeats and self loops
-    originals: Mapping[str, Any] = field(default_factory=dict)  # the Python values behind names
-    source: Any = None  # the NetworkX graph, if there was one
-
-    def values(self, vertices: Any = slice(None)) -> list[Any]:
-        """The vertices as the user knows them."""
-        names = self.names[vertices].tolist()
-        return [self.originals.get(name, name) for name in names] if self.originals else names
-
-    def spell(self, ids: Texts) -> Texts:
-        """`ids` without the apostrophe that kept them from being spreadsheet formulas."""
-        return object_array(
-            plain if plain == text or plain in self.names or text not in self.names else text
-            for text, plain in zip(ids, map(unescape, ids), strict=True)
-        )
-
-    def find(self, ids: Texts) -> NDArray[np.intp]:
-        """The number of each id, or -1."""
-        return self.names.get_indexer(pd.Index(ids, dtype=object))
-
-    def with_vertices(self, ids: Texts, originals: Mapping[str, Any]) -> Self:
-        """The network with those `ids` that it lacks added last, without edges."""
-        new = pd.unique(ids[self.find(ids) < 0])
-        if not len(new):
-            return self
-        names = pd.Index(np.concatenate([self.names, new[in_order(new)]]), dtype=object)
-        added = {name: originals[name] for name in new if name in originals}
-        return replace(self, names=names, originals={**self.originals, **added})
+GRAPH_FORMATS = {".graphml": "GraphML", ".xml": "GraphML", ".gexf": "GEXF", ".gml": "GML"}
+GRAPH_FORMATS |= {".net": "Pajek", ".paj": "Pajek"}
+_TEXT_TABLES = (
+    "",
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".txt",
+    ".dat",
+    ".edges",
+    ".edgelist",
+    ".cites",
+    ".ncol",
+)
 
 
-def _sorted(texts: Texts, used: NDArray[np.intp], edges: Codes) -> tuple[pd.Index, Codes]:
-    used = used[in_order(texts[used])]
+def _from_columns(columns: Sequence[Column]) -> tuple[Items, list[np.ndarray]]:
+    """Return the items that `columns` name, sorted, and each column as item numbers."""
+    merged, texts = pd.factorize(np.concatenate([column.texts for column in columns]))
+    check_limit("vertices", len(texts))
+    order = in_order(texts)
     number = np.empty(len(texts), np.int32)
-    number[used] = np.arange(len(used))
-    return pd.Index(texts[used], dtype=object), number[edges]
+    number[order] = np.arange(len(texts))
+    parts = np.split(number[merged], np.cumsum([len(column.texts) for column in columns]))
+    items = Items(pd.Index(texts[order], dtype=object))
+    for column in columns:
+        if len(column.values) and (column.values != column.texts).any():
+            items.originals |= dict(zip(column.texts, column.values, strict=True))
+    return items, [part[column.codes] for part, column in zip(parts, columns, strict=False)]
 
 
-def _from_table(table: Table) -> Network:
-    edges = np.column_stack([table.codes[end] for end in ENDS])
-    table.refuse(
-        (edges == 0).any(axis=1),
-        "an edge needs two vertices. Delete the row, or join a lone vertex to itself",
-    )
-    refuse_lists(table)
-    names, edges = _sorted(table.texts, table.used(*ENDS), edges)
-    originals = {**table.originals.get("target", {}), **table.originals.get("source", {})}
-    return Network(names, edges, originals)
-
-
-def _from_networkx(graph: Any, keep_values: bool) -> Network:
-    texts = object_array(map(as_text, graph))
-    if len(twins := texts[pd.Index(texts, dtype=object).duplicated()]):
+def _from_networkx(graph: "nx.Graph", weight: str, keep_values: bool) -> Items:
+    nodes = Column.of(object_array(graph))
+    if nodes.has_repeats:
+        twins = nodes.texts[np.bincount(nodes.codes) > 1]
         raise ValueError(f"different vertices of the graph are all spelt {examples(twins, 1)}")
-    number = {vertex: at for at, vertex in enumerate(graph)}
-    ends = np.fromiter((number[end] for edge in graph.edges() for end in edge), np.int32)
-    names, edges = _sorted(texts, np.arange(len(texts)), ends.reshape(-1, 2))
-    return Network(names, edges, dict(zip(texts, graph, strict=True)) if keep_values else {}, graph)
+    items, (order,) = _from_columns([nodes])
+    number = dict(zip(graph, order.tolist(), strict=True))
+    edges = list(graph.edges(data=weight, default=1))
+    items.edges = np.array([(number[u], number[v]) for u, v, _ in edges], np.int32).reshape(-1, 2)
+    items.weights = checks.numbers(f"the edges' {weight}", [w for *_, w in edges], -np.inf, np.inf)
+    items.order, items.order_is_of_nodes, items.attributes = order, True, graph.nodes
+    items.originals = items.originals if keep_values else {}
+    return items
 
 
-def _read_edge_list(path: Path, columns: Mapping[str, str]) -> Table:
-    file = Delimited(path)
-    if not file.head:
-        raise ValueError(f"{path} is empty. For items without edges, give only a header")
-    layout = find_layout(file, ENDS, (), columns)
-    positions = layout.positions or {"source": 0, "target": 1}
-    table = read_table(file, layout._replace(positions=positions))
-    if layout.positions:
-        table = without_header(table, {end: layout.first[at] for end, at in positions.items()})
-    elif len(layout.first) > 1:
-        first = dict(zip(ENDS, layout.first, strict=False))
-        body = without_header(table, first)
-        vertices = body.texts[body.used(*ENDS)]
-        header = is_header(layout.first[:2], [vertices, vertices]) if layout.first[0] else True
-        if header is None and body.lines[0] == table.lines[0]:
-            header = False  # edges such as `#python,#rust` stand above it
-        if header is None and len(layout.first) > 2:
-            # A weight tells: it is a number in every row but the header.
-            numbers = [NUMBER.fullmatch(c[-1]) for c in (layout.first, file.head[-1].cells)]
-            header = not numbers[0] if numbers[1] else None
-        if header is None:
+def _from_adjacency(matrix: Matrix, name: str, first: int) -> Items:
+    n_rows = matrix.shape[0]
+    dense = isinstance(matrix, np.ndarray)
+    if matrix.shape != (n_rows, n_rows) or (dense and n_rows == 3 and (matrix != matrix.T).any()):
+        raise ValueError(
+            f"{name} must be a square adjacency matrix, or edges of shape (E, 2) or (2, E), "
+            f"not an array of shape {matrix.shape}. Features go in --features (features=)"
+        )
+    check_limit("vertices", n_rows)
+    entries = sparse.coo_array(matrix)
+    items, (order,) = _from_columns([Column.of(np.arange(n_rows) + first)])
+    items.edges = np.column_stack(entries.coords)
+    items.weights = checks.numbers(name, entries.data, -np.inf, np.inf)
+    items.order, items.is_numbered = order, True
+    log.info("%s: an adjacency matrix of the vertices %d to %d", name, first, first + n_rows - 1)
+    return items
+
+
+def _from_table(source: Source, options: ReadOptions) -> Items:
+    table = read_table(source, "the graph", ENDS, options, Items().names)
+    if table.unit == "line" and not table.has_header and not len(table):
+        raise ValueError(f"{table.name} is empty. For items without edges, give no graph")
+    if table.unit == "line" and format_of(source) not in _TEXT_TABLES:
+        cells = (text for at in range(len(table.header)) for text in table[at].texts)
+        if not all(map(table.candidates, ENDS)) and not all(map(NUMBER.fullmatch, cells)):
             raise ValueError(
-                f"{path}: is the first row ({examples(layout.first)}) a header or an edge? Start "
-                "the file with the header source,target, or use --source-column and --target-column"
+                f"{table.name}: the format {format_of(source)} is unknown. If the file lists one "
+                "edge a row, end its name in .txt, or start it with the header source,target"
             )
-        if header:
-            table = body
-            check_first_two(table, layout.first)
-            log.warning("%s: took %s for the header", path, examples(layout.first))
-        else:
-            refuse_matrix(table.name, len(table), file.head[-1].cells)
-            refuse_triples(table.name, [record.cells for record in data_records(file)])
-
-    check_whole_numbers(table)
-    refuse_rounded(table.name, (table.texts[c] for end in ENDS for c in table.codes[end][:10_000]))
-    if table.codes["extra"].any():
-        # A weight or a comment may trail an edge. A vertex or a word means another format.
-        is_vertex = np.isin(table.codes["extra"], table.used(*ENDS))
-        harmless = table.where("extra", lambda text: text[:1] in "#{" or NUMBER.fullmatch(text))
-        table.refuse(
-            (table.codes["extra"] > 0) & (is_vertex | ~harmless),
-            f"more than the {layout.width} cells of the other rows. Give one edge a row, "
-            "and quote names that hold the separator",
-        )
-    return table
+    *ends, weights = read_edges(table)
+    items, numbers = _from_columns(ends)
+    items.edges, items.weights = np.column_stack(numbers), weights
+    return items
 
 
-def _edge_frame(frame: pd.DataFrame, columns: Mapping[str, str]) -> Table:
-    name, header = "the table of edges", list(frame.columns)
-    found = find_columns(header, ENDS, columns)
-    by_name = len(found) == 2
-    if not by_name and (len(header) < 2 or any(end in columns for end in ENDS)):
-        end = next(end for end in ENDS if end not in found)
-        raise missing_column(name, header, end, columns.get(end))
-    positions = found if by_name else {"source": 0, "target": 1}
-    table = table_of(name, {end: frame.iloc[:, at] for end, at in positions.items()})
-    if not by_name:
-        refuse_matrix(name, len(frame), frame.tail(1).to_numpy().ravel().tolist())
-        check_first_two(table, header)
-    return table
+def _read(graph: Source, options: ReadOptions) -> Items:
+    kind, weight = format_of(graph), options.columns.get("weight", "weight")
+    if kind in GRAPH_FORMATS:
+        from .graph_formats import read_graph_file
+
+        nodes = read_graph_file(Path(str(graph)), GRAPH_FORMATS[kind], options.encoding)
+        return _from_networkx(nodes, weight, keep_values=False)
+    if "networkx" in sys.modules and isinstance(graph, sys.modules["networkx"].Graph):
+        return _from_networkx(graph, weight, keep_values=True)
+    if (matrix := as_matrix(graph)) is not None:
+        if (
+            isinstance(matrix, np.ndarray)
+            and matrix.ndim == 2
+            and 2 in matrix.shape
+            and kind != ".mtx"
+        ):
+            pairs = matrix if matrix.shape[1] == 2 else matrix.T
+            return _from_table(pd.DataFrame(pairs, columns=ENDS), ReadOptions())
+        return _from_adjacency(matrix, str(graph) if kind else "the graph", int(kind == ".mtx"))
+    if kind is not None or isinstance(graph, pd.DataFrame):
+        return _from_table(graph, options)
+    is_list = isinstance(graph, Set) or not isinstance(graph, Mapping | pd.Series)
+    rows: list[Any] = list(graph) if is_list and isinstance(graph, Iterable) else [str(graph)]
+    if not all(map(pd.api.types.is_list_like, rows[:1])):
+        raise TypeError(f"each edge must be a pair of vertices, not {rows[0]!r:.60}")
+    if not rows or isinstance(rows[0], Mapping):
+        return _from_table(rows, options) if rows else Items()
+    if len(rows[0]) == 2 or isinstance(rows[0][-1], Mapping):  # as from `edges(data=True)`
+        rows = [(u, v, rest[-1].get(weight, 1) if rest else 1) for u, v, *rest in rows]
+        return _from_table(pd.DataFrame(rows, columns=[*ENDS, "weight"]), ReadOptions())
+    return _from_table(rows, options)
 
 
-def _pairs(edges: Any) -> Any:
-    if isinstance(edges, np.ndarray):
-        if edges.shape[1:] != (2,):
-            raise ValueError(f"an array of edges must have shape (E, 2), got {edges.shape}")
-        return edges
-    first = next(iter(edges), ())
-    if not pd.api.types.is_list_like(first):
-        raise TypeError(f"each edge must be a pair of vertices, not {first!r}")
-    refuse_matrix("the list of edges", len(edges), first)
-    return [edge[:2] for edge in edges]
-
-
-def read_network(graph: Any, columns: Mapping[str, str]) -> Network:
-    """Read a path, a DataFrame of edges, pairs of vertices or a NetworkX graph; None is empty."""
-    if isinstance(graph, str | os.PathLike):
-        path = Path(graph)
-        if format_of(path) in FORMATS:
-            return _from_networkx(read_graph_file(path), keep_values=False)
-        return _from_table(_read_edge_list(path, columns))
-    if graph is None or isinstance(graph, list | tuple | Set | np.ndarray):
-        graph = pd.DataFrame(_pairs(() if graph is None else graph), columns=ENDS)
-    if isinstance(graph, pd.DataFrame):
-        return _from_table(_edge_frame(graph, columns))
-    import networkx as nx
-
-    if not isinstance(graph, nx.Graph):
-        raise TypeError(
-            f"graph must be a path, a NetworkX graph or a DataFrame, not {type(graph).__name__}"
-        )
-    return _from_networkx(graph, keep_values=True)
+def read_graph(graph: "Source | None", options: ReadOptions) -> Items:
+    """Return the vertices and edges of a graph, without the edges whose weight is zero."""
+    items = Items() if graph is None else _read(graph, options)
+    if items.weights is not None:
+        if not (counts := items.weights != 0).all():
+            log.warning("the graph: left out %d edges whose weight is 0", (~counts).sum())
+            items.edges, items.weights = items.edges[counts], items.weights[counts]
+        if options.columns.get("weight") == "" or (items.weights == 1).all():
+            items.weights = None
+    return items

@@ -1,83 +1,260 @@
-"""Finds where a file's table starts and which of its columns to read."""
+"""Finds the table among a file's records: its titles, comments, header and rows."""
 
 import logging
+import re
+from array import array
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import takewhile
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from operator import methodcaller
 
-from .cells import NUMBER, is_comment
-from .columns import find_columns, missing_column
-from .delimited import Delimited, Record
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..options import ReadOptions
+from .cells import NUMBER, clean, examples, is_comment
+from .columns import ID_NAMES, ROLE_NAMES, matches, name_key, option
+from .records import SEPARATORS, WHOLE_LINES, Record
+from .table import Table
 
 log = logging.getLogger(__name__)
 
 _MAX_TITLE_ROWS = 10
+_BLOCK_CELLS = 100_000
+SAME_ROUNDS = "Give every round the same separator, and the same columns in the same order"
 
 
-class Layout(NamedTuple):
-    """Where a table lies in its file."""
-
-    skip: int  # lines above the first row to read
-    width: int
-    positions: dict[str, int]  # empty if no header names the roles
-    first: list[str]  # the header, or else the first row
-
-
-def _width(cells: list[str]) -> int:
-    """The number of cells before a closing comment or NetworkX's `{'weight': 1}`."""
-    return len(cells[:2]) + len(list(takewhile(lambda c: c[:1] not in ("#", "{"), cells[2:])))
-
-
-def data_records(file: Delimited) -> list[Record]:
-    """The records of the head that are neither comments nor a title of one cell."""
-    records = [record for record in file.head if not is_comment(record.cells[0])]
-    records = [record for record in records if record.cells[0][:1] != "#"] or records
-    return [record for record in records if sum(map(bool, record.cells)) > 1] or records
+def _trimmed(cells: list[str], separator: str) -> list[str]:
+    """Drop a row's empty last cells. Between blanks, also drop a closing comment, and make one
+    cell of NetworkX's `{'weight': 1}`."""
+    for at in range(2, len(cells)) if separator in (" ", "\t") else ():
+        if cells[at][:1] == "{" or (cells[at][:1] == "#" and separator == " "):
+            cells = cells[:at] + [" ".join(cells[at:])] * (cells[at][0] == "{")
+            break
+    end = len(cells)
+    while end and not cells[end - 1].strip():
+        end -= 1
+    return cells[:end]
 
 
-def find_layout(
-    file: Delimited, required: Sequence[str], optional: Sequence[str], named: Mapping[str, str]
-) -> Layout:
-    """Look for a header that names the `required` roles; failing that, describe the first row."""
-    roles = [*required, *optional]
-    needed = [role for role in roles if role in required or role in named]
-    records = data_records(file)
-    if not records:
-        return Layout(file.head[-1].end if file.head else 0, len(required), {}, [])
-    widths = Counter(_width(record.cells) for record in records)
-    width = max(len(required), min(widths, key=lambda width: (-widths[width], width)))
+def _top(
+    head: list[Record], separator: str, roles: Sequence[str], options: ReadOptions
+) -> tuple[list[str] | None, int, int]:
+    """Return the header if one names `roles`, the last line above the rows, and their width."""
+    head = [(cells, line) for cells, line in head if _trimmed(cells, separator)]
+    plain = [record for record in head if not is_comment(record[0][0])]
+    plain = [record for record in plain if record[0][0][:1] != "#"] or plain
+    if not plain:
+        return None, 0, len(roles)
+    widths = Counter(len(_trimmed(c, separator) if separator == " " else c) for c, _ in plain)
+    width = min(widths, key=lambda w: (w == 1 and separator != WHOLE_LINES, -widths[w], w))
+
+    def names_roles(cells: list[str]) -> bool:
+        named = {role: str(options.columns.get(role) or role) for role in roles}
+        return all(matches(cells, r) or matches(cells, r, named[r]) for r in roles)
 
     # `# source target` is a header too, but other comments can hold the same words.
-    comments = [r for r in file.head if r.start < records[0].start and r.cells[0][:1] == "#"]
-    comments = [r._replace(cells=r.cells[r.cells[0] == "#" :]) for r in comments]
-    for record in records[:_MAX_TITLE_ROWS] + [r for r in comments if len(r.cells) == width]:
-        positions = find_columns(record.cells, roles, named)
-        if all(role in positions for role in needed):
-            above = [r.cells for r in records if r.start < record.start]
-            if any(len(cells) == len(record.cells) and all(cells) for cells in above):
-                log.warning("%s: skipped all above the header on line %d", file.path, record.end)
-            return Layout(record.end, len(record.cells), positions, record.cells)
+    comments = [(c, line) for c, line in head if line < plain[0][1]]
+    comments += [(c[1:], line) for c, line in comments if c[0] == "#" and len(c) > width]
+    comments = [record for record in comments if len(record[0]) == width]
+    for cells, line in plain[: _MAX_TITLE_ROWS if width > 1 else 3] + comments:
+        if names_roles(cells) and (len(_trimmed(cells, separator)) > 1 or width == 1):
+            return list(map(clean, cells)), line, width
 
-    # A header is as wide as its rows, and a title is not.
-    first = next(
-        (
-            record
-            for record in records
-            if _width(record.cells) == width
-            or find_columns(record.cells, roles, named)
-            or NUMBER.fullmatch(record.cells[-1])
-            or (len(record.cells) > 1 and file.separator != " ")
-            or len(record.cells) == len(required)
-        ),
-        records[0],
-    )
-    if any(role in named for role in roles):
-        found = find_columns(first.cells, roles, named)
-        role = next((role for role in needed if role not in found), needed[0])
-        raise missing_column(str(file.path), first.cells, role, named.get(role))
-    if lost := [r for r in file.head if r.start < first.start and r.cells[0][:1] not in "#%"]:
-        log.warning("%s: skipped line %d as a title", file.path, lost[0].end)
-    # Rows such as `#python,#rust` may be data, which only the whole table can tell.
-    hashed = [r for r in file.head if r.cells[0][:1] == "#" and not is_comment(r.cells[0])]
-    return Layout(min(r.start for r in [first, *hashed]), width, {}, first.cells)
+    def is_title(cells: list[str]) -> bool:
+        cells = _trimmed(cells, separator)
+        if separator == " " and len(cells) > width:
+            return not NUMBER.fullmatch(cells[-1])
+        return len(cells) < min(2, max(len(_trimmed(c, separator)) for c, _ in plain[-3:]))
+
+    first = next((at for at, (cells, _) in enumerate(plain) if not is_title(cells)), 0)
+    return None, plain[first - 1][1] if first else 0, width
+
+
+def lay_out(
+    name: str,
+    records: Iterator[Record],
+    separator: str,
+    roles: Sequence[str],
+    options: ReadOptions,
+    known: pd.Index,
+    quoted_start: bool = False,
+) -> Table:
+    """Build the table of a file whose header, if it has one, should name `roles`.
+
+    Args:
+        name: The file's name, for messages.
+        records: All its records.
+        separator: What split them; empty for a workbook.
+        roles: The roles by whose names a header is known.
+        options: The user's names for columns.
+        known: The ids of the items so far, which tell data from titles and comments.
+        quoted_start: Whether rows start with a quote, as R's row names do.
+    """
+    head, size = list[Record](), 0
+    while len(head) < 200 and (size < 50_000 or len(head) < 4) and (record := next(records, None)):
+        head.append(record)
+        size += len(record[0])
+    header, above, width = _top(head, separator, roles, options)
+    body = [cells for cells, line in head if line > above and any(cells) and cells[0][:1] != "#"]
+
+    # R writes no name above its row numbers.
+    top, rows = (header, body) if header else (body[0] if body else [], body[1:])
+    if rows and {len(_trimmed(cells, separator)) for cells in rows} == {len(top) + 1}:
+        numbers = {cells[0] for cells in rows if cells[0].isdecimal()}
+        are_names = not any(map(NUMBER.fullmatch, top)) and (quoted_start or not header)
+        if are_names and (len(numbers) == len(rows) or (quoted_start and not header)):
+            above = max([above, *(line for cells, line in head if cells is top)])
+            header, width = ["", *map(clean, top)], len(top) + 1
+    width = len(header) if header else width
+
+    titles = [(c, line) for c, line in head if line < above + (not header) and any(c)]
+    for cells, line in titles:
+        first, *rest = re.split(f"[{SEPARATORS}]", ",".join(_trimmed(cells, separator)))
+        if any(rest) and first in known:
+            raise ValueError(f"{name}, line {line}: a row above the header. {SAME_ROUNDS}")
+    if titles:
+        log.warning(
+            "%s: skipped above the table: %s", name, examples(" ".join(c) for c, _ in titles)
+        )
+
+    # Texts and labels may start with `#`, so only a first column of ids can hold comments.
+    ids_first = any(0 in matches(header or [], role) for role in ("vertex", "source", "target"))
+    ids_first |= separator == " " or (not header and "text" not in roles)
+    below = chain((record for record in head if record[1] > above), records)
+    cells, lines = _blocks(name, below, separator, width, ids_first)
+    names = header or [f"column{at + 1}" for at in range(width)]
+    table = Table(name, names, cells, lines, np.arange(len(lines)), options, bool(header))
+    table = _without_hashed(table, known) if ids_first else table
+    if not header and len(table) and (separator != WHOLE_LINES or name.lower().endswith(".csv")):
+        table = _with_first_row_settled(table, roles, known)
+    return _without_repeated_header(table, known) if table.has_header else table
+
+
+def _blocks(
+    name: str, records: Iterator[Record], separator: str, width: int, ids_first: bool
+) -> tuple[list[pa.Array], np.ndarray]:
+    """Return the cells of all rows, padded to `width`, and the line of each row."""
+    blocks, block, lines, comments = [], list[str](), array("i"), []
+    for cells, line in records:
+        if len(cells) != width or cells[0][:1] in "#% ":  # an empty cell passes too
+            kept = _trimmed(cells, separator)
+            if not kept:
+                continue
+            fits = len(kept) <= width <= len(cells)
+            is_text = not ids_first and (len(kept) > 1 or width == 1)
+            if (kept[0][:1] == "#" and not fits) or (
+                is_comment(kept[0]) and not (fits and is_text)
+            ):
+                comments.append(line)
+                continue
+            if len(kept) > width:
+                raise ValueError(
+                    f"{name}, line {line} ({examples(kept)}): more than the {width} cells of the "
+                    "other rows. Give every column a header, and quote names that hold the "
+                    "separator"
+                )
+            if len(cells) == 1 < width and re.search(f"[{SEPARATORS}]", cells[0]):
+                raise ValueError(f"{name}, line {line}: another separator. {SAME_ROUNDS}")
+            cells = kept + [""] * (width - len(kept))
+        block += cells
+        lines.append(line)
+        if len(block) >= _BLOCK_CELLS:
+            blocks.append(pa.array(block, pa.string()))
+            block.clear()
+    if comments:
+        log.warning(
+            "%s: skipped %d comments (the first on line %d)", name, len(comments), comments[0]
+        )
+    return [*blocks, pa.array(block, pa.string())], np.array(lines)
+
+
+def _without_hashed(table: Table, known: pd.Index) -> Table:
+    """Drop rows such as `#note,x`, unless ids such as `#python` are in use."""
+    hashed = table[0].where(methodcaller("startswith", "#"))
+    if not hashed.any() or 2 * hashed.sum() > len(table):
+        return table
+    names = chain(known, table[min(1, len(table.header) - 1)].keep(~hashed).texts)
+    return table if any(name[:1] == "#" for name in names) else table.skip(hashed, "comments")
+
+
+def _shape(text: str) -> str:
+    return "a" if len(text) == 1 and text.isalpha() else re.sub(r"\d+", "0", text)
+
+
+def _with_first_row_settled(table: Table, roles: Sequence[str], known: pd.Index) -> Table:
+    """Take a first row without the usual names for a header, or for data, or ask which it is."""
+    assert not isinstance(table.cells, pd.DataFrame)
+    width = len(table.header)
+    cells = pa.chunked_array(table.cells).slice(int(table.rows[0]) * width, width)
+    top = list(map(clean, cells.to_pylist()))
+    columns = [table[at] for at in range(min(width, 4))]
+    others = np.any([column.codes != column.codes[0] for column in columns], axis=0)
+    is_header = _is_header(top, [column.keep(others).texts for column in columns], known)
+    named = [str(table.options.columns.get(role, "")) for role in roles]
+    if any(name and matches(top, "", name) for name in named):
+        is_header = True
+    if is_header is None and not any(name in table.header for name in named):
+        raise ValueError(
+            f"{table.name}: is the first row ({examples(top)}) a header or data? Start the file "
+            f"with a header such as {','.join(roles)}, or name a column with {option(roles[0])}: "
+            "by its header, or as column1, column2 and so on if there is none"
+        )
+    return replace(table, header=top, rows=table.rows[1:], has_header=True) if is_header else table
+
+
+def _is_header(top: list[str], below: list[np.ndarray], known: pd.Index) -> bool | None:
+    """Compare the first row with the distinct cells of its first columns; None if nothing tells."""
+    pairs = [(cell, texts[texts != ""]) for cell, texts in zip(top, below, strict=False)]
+    numbered = [str(at) for at in range(len(top))]  # what pandas calls columns without names
+    if len(top) > 1 and not top[0] and all(top[1:]):
+        return True
+    if top == numbered and len(below[0]) and (len(top) > 3 or not any(map(str.isdigit, below[0]))):
+        return True
+    if top[0] in known:
+        return False
+    # A word above a column of numbers, or above ids that all hold digits, is a name.
+    stands_out = [
+        len(texts) > 0
+        and bool(cell)
+        and not NUMBER.fullmatch(cell.replace(",", "."))
+        and all("0" in (shape := _shape(text)) and shape != _shape(cell) for text in texts[:1000])
+        for cell, texts in pairs
+    ]
+    if any(stands_out[2:]) and all(stands_out[2:]):
+        return True
+    words = [cell for cell in top[:4] if cell and not NUMBER.fullmatch(cell.replace(",", "."))]
+    if any((texts == cell).any() for cell in words for _, texts in pairs[:3]):
+        return False
+    if all(_shape(cell) in map(_shape, texts[:1000]) for cell, texts in pairs):
+        return False
+    parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", " ".join(w for w in words if len(w.split()) < 3))
+    usual = not (ID_NAMES | ROLE_NAMES).isdisjoint(map(str.lower, parts))
+    if not all(re.fullmatch(r"[^\W\d][^\d@/?!]{0,30}\d?", cell) for cell in top[:2]):
+        if stands_out[0] and (len(top) > 3 or top[1:] == numbered[:-1]):
+            return True  # `paper,2019,2020,2021`
+        return name_key(top[0]) in ID_NAMES | ROLE_NAMES or (None if all(stands_out) else False)
+    return True if usual or any(stands_out) else None if len(below[0]) else False
+
+
+def _without_repeated_header(table: Table, known: pd.Index) -> Table:
+    """Drop the header's repeats, which files joined end to end have, and refuse other headers."""
+    names = {*filter(None, table.header[:50]), *ROLE_NAMES}
+    spellings = {
+        spelt for name in names for spelt in (name, name.lower(), name.title(), name.upper())
+    }
+    suspects = np.flatnonzero(table[0].among(spellings if table.header[0] else [""]))
+    if not len(suspects):
+        return table
+    rows = table.keep(suspects)
+    top = table.header[:4]
+    columns = [rows[at] for at in range(len(top))]
+    keys = np.array([[name_key(cell) for cell in column.cells] for column in columns])
+    same = (np.array(list(map(name_key, top))) == keys.T).all(axis=1)
+    if len(top) > 1:
+        other = columns[1].among(spellings) & ~same & ~columns[0].among(known)
+        other &= (keys[0] != keys[1]) & np.isin(keys[:2], list(ROLE_NAMES)).any(axis=0)
+        rows.refuse(other & (keys[0] != ""), f"another header. {SAME_ROUNDS}")
+    return table.keep(~np.isin(np.arange(len(table)), suspects[same]))

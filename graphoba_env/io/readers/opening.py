@@ -1,73 +1,103 @@
-"""Opens users' files, plain or gzipped, within a limit on their unpacked size."""
+"""Opens users' files, each format by one library call, within limits on their unpacked size."""
 
-import csv
 import gzip
+import os
+import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TypeAlias, cast
 
-from pandas.errors import ParserError
+import numpy as np
+from scipy import sparse
 
-from ...limits import LIMITS
+from ...limits import LIMITS, check_limit
+from .cells import examples
 
+Matrix: TypeAlias = np.ndarray | sparse.csr_array
+ARRAYS = (".npy", ".npz", ".mtx")
 _BLOCK = 1 << 22
 
 
-def format_of(path: Path) -> str:
-    """The extension in small letters, under any `.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def _opener(path: Path) -> Callable[..., IO[Any]]:
-    return gzip.open if path.suffix.lower() == ".gz" else open
+def format_of(source: object) -> str | None:
+    """Return a path's extension in small letters, under any `.gz`; None for other objects."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    return Path(Path(source).name.lower().removesuffix(".gz")).suffix
 
 
 @contextmanager
-def _naming_faults(path: Path) -> Iterator[None]:
+def naming_faults(path: Path, kind: str) -> Iterator[None]:
+    """Name the file in whatever a library's parser raises: each has errors of its own."""
     try:
         yield
-    except UnicodeDecodeError as error:
+    except MemoryError:
+        raise
+    except Exception as error:
+        cause = str(error) or "it ends too early"
+        raise ValueError(f"{path} cannot be read as {kind}: {cause}") from error
+
+
+@contextmanager
+def open_file(path: Path, encoding: str | None = None) -> Iterator[IO]:
+    """Open a plain or gzipped file, as text if there is an `encoding`."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt" if encoding else "rb", encoding=encoding) as file:
+            yield cast(IO, file)
+    except UnicodeError as error:
         raise ValueError(
-            f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel: 'CSV UTF-8'); "
-            "if it is gzipped, its name must end in .gz"
+            f"{path} is not {str(encoding).upper()} text. Name its encoding with --encoding, such "
+            "as cp1252 or utf-16, or save it as UTF-8. If it is gzipped, end its name in .gz"
         ) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"{path} is not a whole gzip file: {error}") from error
-    except (ParserError, csv.Error) as error:
-        raise ValueError(f"{path} is not a table; is a quote left open? ({error})") from error
 
 
-def check_size(path: Path, is_table: bool) -> None:
-    """Refuse a file that is over a limit once unpacked, holding none of it in memory."""
-    kind = "a table" if is_table else "a GraphML, GML or Pajek file"
-    limit = LIMITS[f"bytes in {kind}"]
-    too_large = f"{path} is too large: the limit for {kind} is {limit / 2**20:,.0f} MiB, unpacked"
+def check_size(path: Path, kind: str) -> None:
+    """Refuse a file that is over the limit for its `kind` once unpacked, without holding it."""
     if not path.exists():
         raise FileNotFoundError(f"{path} does not exist")
     if not path.is_file():
         raise ValueError(f"{path} is a folder or a pipe, not a file")
-    if path.stat().st_size > limit:
-        raise ValueError(too_large)
-    size = lines = 0
-    with _naming_faults(path), _opener(path)(path, "rb") as file:
-        while block := file.read(_BLOCK):
-            size += len(block)
-            ends = block.count(b"\n") or block.count(b"\r")
-            lines += ends
-            if size > limit:
-                raise ValueError(too_large)
-            if is_table and lines > LIMITS["lines in a table"]:
-                raise ValueError(
-                    f"{path} is over the limit of {LIMITS['lines in a table']:,} lines"
-                )
-            if is_table and not ends and len(block) == _BLOCK:
-                raise ValueError(f"{path} has a line over the limit of {_BLOCK >> 20} MiB")
+    limit, size, lines = LIMITS[f"bytes in {kind}"], path.stat().st_size, 0
+    if format_of(path) in (".npz", ".xlsx", ".xlsm", ".ods"):
+        with naming_faults(path, kind), zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+    elif size <= limit and (kind == "a table" or path.suffix.lower() == ".gz"):
+        with open_file(path) as file:
+            while size <= limit and (block := file.read(_BLOCK)):
+                size, ends = file.tell(), block.count(b"\n") or block.count(b"\r")
+                if (lines := lines + ends) > (most := LIMITS["lines in a table"]):
+                    raise ValueError(f"{path} is over the limit of {most:,} lines")
+                if kind == "a table" and not ends and len(block) == _BLOCK:
+                    raise ValueError(f"{path} has a line over the limit of {_BLOCK >> 20} MiB")
+    if size > limit:
+        raise ValueError(
+            f"{path} is too large: the limit for {kind} is {limit / 2**20:,.0f} MiB, unpacked"
+        )
 
 
-@contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
-    """Open UTF-8 text. A fault met while reading becomes a ValueError that names the file."""
-    with _naming_faults(path), _opener(path)(path, "rt", encoding="utf-8-sig") as file:
-        yield file
+def read_array(path: Path) -> Matrix:
+    """Read NumPy's or SciPy's files, or Matrix Market. Nothing is unpickled."""
+    from scipy.io import mminfo, mmread
+
+    check_size(path, "an array file")
+    with naming_faults(path, "an array"):
+        if format_of(path) == ".npy":
+            return np.load(path, allow_pickle=False)
+        if format_of(path) == ".mtx":
+            check_limit("feature values", mminfo(path)[2])
+            matrix = mmread(path, spmatrix=False)
+        else:
+            with np.load(path, allow_pickle=False) as arrays:
+                if len(arrays.files) == 1:
+                    return arrays[arrays.files[0]]
+                if "format" not in arrays.files:
+                    raise ValueError(f"it holds {examples(arrays.files)}; save one array alone")
+            matrix = sparse.load_npz(path)
+        check_limit("vertices", matrix.shape[0])
+        if hasattr(matrix, "check_format"):
+            matrix.check_format()  # SciPy trusts the indices that it loads
+        return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix

@@ -1,169 +1,233 @@
-"""The columns that matter of a file or a DataFrame, as numbers that stand for texts."""
+"""A table from any source, whose columns come out as distinct texts or as numbers."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...limits import check_limit
-from .cells import as_text, clean, examples, is_comment
-from .delimited import Delimited
-from .layout import Layout
+from ..options import ReadOptions
+from .cells import NUMBER, Objects, as_text, clean, examples, object_array
+from .columns import matches, option
 
 log = logging.getLogger(__name__)
 
-Codes = NDArray[np.int32]
-Texts = NDArray[np.object_]
-_CHUNK_ROWS = 10_000  # few enough to stay in the cache while they are parsed and hashed
-_CHUNKS_A_BATCH = 100
+Mask = NDArray[np.bool_]
+INDEX = -1  # the position that stands for a DataFrame's index, or for the order of a file's rows
+_ANSWER_ROLES = ("vertex", "label", "worker")
 
 
-def object_array(values: Iterable[object]) -> Texts:
-    """A flat array, even of tuples."""
-    return np.fromiter(values, object)
+@dataclass(frozen=True)
+class Column:
+    """Cells as positions among their distinct texts, so that ten million of them stay cheap."""
+
+    texts: Objects  # a missing value is ""
+    codes: NDArray[np.intp]
+    values: Objects  # the Python value behind each text
+
+    @classmethod
+    def of(cls, cells: pd.Series | pd.Index | np.ndarray) -> Self:
+        """Build a column of Python values. Those that are spelt alike are one."""
+        codes, distinct = pd.factorize(cells)
+        values = object_array([*distinct.tolist(), *[""] * bool((codes < 0).any())])
+        return cls._merged(object_array(map(as_text, values)), codes, values)
+
+    @classmethod
+    def _merged(cls, texts: Objects, codes: np.ndarray, values: Objects) -> Self:
+        merged, texts = pd.factorize(texts)
+        return cls(texts, merged[codes], values[np.unique(merged, return_index=True)[1]])
+
+    @property
+    def cells(self) -> Objects:
+        return self.texts[self.codes]
+
+    @property
+    def has_repeats(self) -> bool:
+        return len(self.texts) < len(self.codes)
+
+    def where(self, test: Callable[[str], object]) -> Mask:
+        """Mark the rows whose cell passes `test`, which runs once for each distinct text."""
+        return np.fromiter(map(test, self.texts), bool, len(self.texts))[self.codes]
+
+    def among(self, texts: Collection[str]) -> Mask:
+        """Mark the rows whose cell is one of `texts`."""
+        return pd.Index(self.texts, dtype=object).isin(texts)[self.codes]
+
+    def keep(self, rows: Mask | NDArray[np.intp]) -> "Column":
+        """Return the column with only these rows, and only their texts."""
+        used = np.bincount(codes := self.codes[rows], minlength=len(self.texts)) > 0
+        return Column(self.texts[used], (np.cumsum(used) - 1)[codes], self.values[used])
 
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of cells. Each distinct text is held once, so that ten million cells stay cheap."""
+    """Rows under a header. A file without one has the columns `column1`, `column2` and so on."""
 
     name: str
-    texts: Texts  # texts[0] is the empty cell
-    codes: dict[str, Codes]  # by role: each row's position in `texts`
-    lines: Codes  # each row's place in its source
-    originals: dict[str, dict[str, Any]] = field(default_factory=dict)  # by role: text to value
+    header: list[str]
+    cells: pd.DataFrame | list[pa.Array]  # a file's cells, row after row, in blocks of whole rows
+    lines: np.ndarray  # where each row of `cells` stands in its source
+    rows: NDArray[np.intp]  # the rows of `cells` that are still in the table
+    options: ReadOptions
+    has_header: bool = True
+    has_index: bool = False
     unit: str = "line"
+    _columns: dict[int, Column] = field(default_factory=dict)  # shared with all that `keep` makes
 
     def __len__(self) -> int:
-        return len(self.lines)
+        return len(self.rows)
 
-    def keep(self, rows: NDArray[np.bool_]) -> Self:
-        """The table with only the marked rows."""
-        if rows.all():
+    def __getitem__(self, at: int) -> Column:
+        if at not in self._columns:
+            self._columns[at] = self._whole_column(at)
+        whole = self._columns[at]
+        return whole if len(self) == len(self.lines) else whole.keep(self.rows)
+
+    def _whole_column(self, at: int) -> Column:
+        if isinstance(self.cells, pd.DataFrame):
+            cells = self.cells.index.to_flat_index() if at == INDEX else self.cells.iloc[:, at]
+            try:
+                return Column.of(cells)
+            except (TypeError, pa.ArrowException):  # cells that hold lists or dicts
+                return Column.of(cells.map(str))
+        parts = [block[at :: len(self.header)] for block in self.cells]
+        encoded = pa.chunked_array(parts, pa.string()).combine_chunks().dictionary_encode()
+        raw = encoded.dictionary.to_numpy(zero_copy_only=False)
+        texts, codes = object_array(map(clean, raw)), encoded.indices.to_numpy()
+        same = (texts == raw).all()
+        return Column(texts, codes, texts) if same else Column._merged(texts, codes, texts)
+
+    def numbers(self, columns: Sequence[int], dtype: type = np.float32) -> np.ndarray:
+        """Return these columns as a matrix, with NaN where a cell is not a number."""
+        if isinstance(self.cells, pd.DataFrame):
+            frame = self.cells.iloc[:, list(columns)]
+            if not all(kind.kind in "biuf" for kind in frame.dtypes):
+                frame = frame.astype(object).apply(pd.to_numeric, errors="coerce")
+            values = frame.to_numpy(dtype, na_value=np.nan)
+        else:
+            values, start = np.empty((len(self.lines), len(columns)), dtype), 0
+            for block in self.cells:
+                places = np.arange(len(block)).reshape(-1, len(self.header))[:, columns]
+                parsed = _parse(block.take(places.ravel()), self.options.decimal)
+                values[start : (start := start + len(places))] = parsed.reshape(places.shape)
+        return values if len(self) == len(values) else values[self.rows]
+
+    def check_numbers(self, columns: Sequence[int], values: np.ndarray) -> np.ndarray:
+        """Return `values`, the `numbers` of these columns, unless one of them is not finite."""
+        if not (finite := np.isfinite(values)).all():
+            row, column = np.unravel_index(finite.argmin(), finite.shape)
+            cell, mark = (
+                str(self[columns[column]].cells[row]),
+                "." if self.options.decimal == "," else ",",
+            )
+            fix = "Fill in the cell, or drop the column"
+            if mark in cell and NUMBER.fullmatch(cell.replace(",", ".")):
+                word = "comma" if mark == "," else "point"
+                fix = f"For a decimal {word}, give --decimal {mark} (in Python, ReadOptions)"
+            raise ValueError(
+                f"{self.name}, {self.unit} {self.lines[self.rows[row]]}, column "
+                f"{self.header[columns[column]]}: {cell[:60]!r} is not a number. {fix}"
+            )
+        return values
+
+    def keep(self, rows: Mask | NDArray[np.intp]) -> Self:
+        """Return the table with only these rows."""
+        return replace(self, rows=self.rows[rows])
+
+    def skip(self, rows: Mask, what: str) -> Self:
+        """Return the table without the marked rows, and say how many of `what` it loses."""
+        if not rows.any():
             return self
-        codes = {role: column[rows] for role, column in self.codes.items()}
-        return replace(self, codes=codes, lines=self.lines[rows])
+        first = f"{self.unit} {self.lines[self.rows[rows.argmax()]]}"
+        log.warning("%s: skipped %d %s (the first on %s)", self.name, rows.sum(), what, first)
+        return self.keep(~rows)
 
-    def used(self, *roles: str) -> NDArray[np.intp]:
-        """The codes that occur in these columns."""
-        seen = np.zeros(len(self.texts), bool)
-        for role in roles:
-            seen[self.codes[role]] = True
-        return np.flatnonzero(seen)
-
-    def where(self, role: str, test: Callable[[str], object]) -> NDArray[np.bool_]:
-        """The rows whose cell passes `test`, which runs once for each distinct text."""
-        passes, used = np.zeros(len(self.texts), bool), self.used(role)
-        passes[used] = np.fromiter(map(test, self.texts[used]), bool, len(used))
-        return passes[self.codes[role]]
-
-    def refuse(self, rows: NDArray[np.bool_], cause: str) -> None:
+    def refuse(self, rows: Mask, cause: str) -> None:
         """Raise at the first of the marked rows, if there is one."""
         if rows.any():
             row = rows.argmax()
-            cells = examples(self.texts[codes[row]] for codes in self.codes.values() if codes[row])
-            raise ValueError(f"{self.name}, {self.unit} {self.lines[row]} ({cells}): {cause}")
+            cells = filter(None, (self[at].cells[row] for at in range(min(6, len(self.header)))))
+            place = f"{self.unit} {self.lines[self.rows[row]]}"
+            raise ValueError(f"{self.name}, {place} ({examples(cells)}): {cause}")
 
+    def candidates(self, role: str) -> list[int]:
+        """Return the columns named for `role`. One `--vertex-column` need not fit every table."""
+        named = self.options.columns.get(role)
+        if named == "":
+            return []
+        if named is not None and (found := matches(self._titles(), role, str(named))):
+            return found
+        if named is not None and role != "vertex":
+            raise self.missing(role)
+        # With `--vertex-column category`, that column is not also the labels.
+        rivals = [r for r in _ANSWER_ROLES if role in _ANSWER_ROLES and r in self.options.columns]
+        taken = {at for r in rivals for at in matches(self.header, r, str(self.options.columns[r]))}
+        return matches(["" if at in taken else name for at, name in enumerate(self.header)], role)
 
-def _with_hashes(chunk: pd.DataFrame) -> tuple[Texts, NDArray[np.int64]]:
-    cells = chunk.to_numpy().ravel()
-    return cells, np.fromiter(map(hash, cells), np.int64, len(cells))
+    def find(self, role: str) -> int | None:
+        """Return the one column named for `role`, if there is any."""
+        found = self.candidates(role)
+        if len(found) > 1:
+            raise self.question(role, found)
+        return found[0] if found else None
 
-
-def _number_cells(chunks: Iterable[pd.DataFrame], width: int) -> tuple[Texts, Codes]:
-    """The distinct cells, and a (rows, width) array of positions among them.
-
-    Cells are told apart by their 64-bit hashes, twice as fast as by their texts. Among a million
-    ids the chance that two share a hash is 3e-8.
-    """
-    texts, hashes = object_array([""]), np.array([hash("")])
-    parts = [np.empty((0, width), np.int32)]
-    hashed = map(_with_hashes, chunks)
-    while batch := list(islice(hashed, _CHUNKS_A_BATCH)):
-        known = len(texts)
-        cells = np.concatenate([cells for cells, _ in batch])
-        codes, hashes = pd.factorize(np.concatenate([hashes, *(part for _, part in batch)]))
-        codes = codes[known:].astype(np.int32)
-        check_limit("vertices", len(hashes) - 1)
-        holder = np.empty(len(hashes), np.intp)
-        holder[codes] = np.arange(len(codes))
-        texts = np.concatenate([texts, cells[holder[known:]]])
-        parts.append(codes.reshape(-1, width))
-    return texts, np.concatenate(parts)
-
-
-def _without_comments(table: Table, role: str, hash_names: bool) -> Table:
-    """Drop comments. `#python` in the first column is a name if such names are in use."""
-    initials = table.texts.astype("U1")
-    if not np.isin(initials, ["#", "%"]).any():
-        return table
-    table = table.keep(~table.where(role, is_comment))
-    hashed = {role: (initials == "#")[codes] for role, codes in table.codes.items()}
-    marked = hashed.pop(role)
-    hashed.pop("extra")
-    if hash_names or any(rows.any() for rows in hashed.values()) or 2 * marked.sum() > len(table):
-        return table
-    if marked.any():
-        cells = examples(table.texts[table.codes[role][marked]], 2)
-        log.warning("%s: skipped %d lines as comments: %s", table.name, marked.sum(), cells)
-    return table.keep(~marked)
-
-
-def read_table(file: Delimited, layout: Layout, hash_names: bool = False) -> Table:
-    """Read the layout's columns, and as `extra` the first cell past its width.
-
-    Empty rows, comments and repeats of the header are dropped.
-    """
-    positions = {**layout.positions, "extra": layout.width}
-    chunks = file.chunks(layout.skip, list(positions.values()), dtype=object, chunksize=_CHUNK_ROWS)
-    raw, cells = _number_cells(chunks, len(positions))
-    texts = object_array(map(clean, raw))
-    if (texts != raw).any():
-        merged, texts = pd.factorize(texts)
-        cells = merged.astype(np.int32)[cells]
-    lines = np.arange(len(cells), dtype=np.int32) + layout.skip + 1
-    table = Table(str(file.path), texts, dict(zip(positions, cells.T, strict=True)), lines)
-
-    swallowed = np.fromiter(("\n" in text and file.separator in text for text in texts), bool)
-    if swallowed.any():
-        table.refuse(
-            np.any(swallowed[cells], axis=1), "a quote is left open and swallows other lines"
+    def missing(self, role: str, advice: str = "") -> ValueError:
+        """Return the error for a table in which no column plays `role`."""
+        return ValueError(
+            f"{self.name} has no column {self.options.columns.get(role) or role!r}, only "
+            f"{examples(self.header, 40)}. Call one {role!r}, or name it with "
+            f"{option(role)}{advice}"
         )
-    table = table.keep(np.any(cells[:, :-1], axis=1))
-    for role, position in layout.positions.items():
-        if position == 0:
-            table = _without_comments(table, role, hash_names)
-    return table
+
+    def question(self, role: str, columns: Sequence[int]) -> ValueError:
+        """Return the error for a table in which several columns could play `role`."""
+        names = [self.title(at) for at in columns]
+        if len(set(names)) < len(names):
+            return ValueError(f"{self.name}: two columns are called {names[0]!r}; rename one")
+        return ValueError(
+            f"{self.name}: is the {role} in {' or in '.join(map(repr, names[:5]))}? "
+            f"Say which with {option(role)}"
+        )
+
+    def title(self, at: int) -> str:
+        """Return the name by which a user can choose a column."""
+        return "index" if at == INDEX else self.header[at] or (f"column{at + 1}" if at else "index")
+
+    def _titles(self) -> list[str]:
+        return list(map(self.title, range(len(self.header))))
+
+    def report(self, roles: Mapping[str, int | Sequence[int]]) -> None:
+        """Say which column took which role, as a warning unless names settled them all."""
+        spans = {role: [at] if isinstance(at, int) else at for role, at in roles.items()}
+        said = [f"{role} = {examples(map(self.title, ats), 3)}" for role, ats in spans.items()]
+        used = {at for ats in spans.values() for at in ats}
+        others = [at for at in range(len(self.header)) if at not in used]
+        if unread := [self.title(at) for at in others if self.header[at] or any(self[at].texts)]:
+            said.append(f"not read: {examples(unread, 8)}")
+        single = {role: at for role, at in roles.items() if isinstance(at, int) and at != INDEX}
+        named = all(at in self.candidates(role) for role, at in single.items())
+        wanted = self.options.columns.get("vertex") if "vertex" in roles else None
+        if wanted and wanted != "index" and not matches(self._titles(), "vertex", str(wanted)):
+            named, said = False, [*said, f"it has no column {wanted!r}"]
+        level = logging.INFO if named else logging.WARNING
+        log.log(level, "%s: %s", self.name, "; ".join(said))
 
 
-def without_header(table: Table, header: Mapping[str, str]) -> Table:
-    """Drop the rows that spell `header`: files joined end to end repeat it."""
-    repeats = np.ones(len(table), bool)
-    for role, name in header.items():
-        spellings = object_array({name, name.lower(), name.title(), name.upper()})
-        repeats &= np.isin(table.texts, spellings)[table.codes[role]]
-    return table.keep(~repeats)
-
-
-def table_of(name: str, columns: Mapping[str, Any]) -> Table:
-    """A table of Python values, one sequence a role. Missing values become empty cells."""
-    number = {"": 0}
-    codes, originals = {}, {}
-    for role, column in columns.items():
-        try:
-            positions, values = pd.factorize(pd.Series(column))
-        except TypeError as error:
-            raise TypeError(f"{name}: give each {role} a row of its own ({error})") from None
-        values = values.tolist()
-        texts = [as_text(value) for value in values]
-        lookup = [number.setdefault(text, len(number)) for text in texts]
-        codes[role] = np.array([*lookup, 0], np.int32)[positions]
-        originals[role] = dict(zip(texts, values, strict=True))
-    lines = np.arange(len(positions), dtype=np.int32)
-    table = Table(name, object_array(number), codes, lines, originals, "row")
-    return table.keep(np.any(list(codes.values()), axis=0))
+def _parse(cells: pa.Array, decimal: str) -> np.ndarray:
+    """Read cells as numbers, `True` and `False` as 1 and 0, and anything else as NaN."""
+    if decimal == ",":  # a point would then group thousands, or be a slip
+        cells = pc.replace_substring(pc.replace_substring(cells, ".", "?"), ",", ".")
+    try:
+        return cells.cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        cells = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
+        for word, digit in ("true", "1"), ("false", "0"):
+            cells = pc.if_else(pc.equal(cells, word), digit, cells)
+        cells = pc.replace_substring(cells, "\N{MINUS SIGN}", "-")
+        good = pc.match_substring_regex(cells, f"^{NUMBER.pattern}$")
+        return pc.if_else(good, cells, "nan").cast(pa.float64()).to_numpy()

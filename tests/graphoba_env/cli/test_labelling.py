@@ -81,7 +81,7 @@ def test_predictions_are_not_taken_for_answers():
     ("command", "cause"),
     [
         ("suggest edges.csv --out labels.csv", "add --overwrite"),
-        ("suggest edges.csv --out new.xlsx", "call it new.csv"),
+        ("suggest edges.csv --out new.xls", "call it new.csv"),
         ("suggest edges.csv --out new.graphml", "call it new.csv"),
         ("infer edges.csv labels.csv --out labels.csv --overwrite", "already an input"),
         ("infer edges.csv labels.csv --out new.csv --label-column says", "no column 'vertex'"),

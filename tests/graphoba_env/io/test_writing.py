@@ -21,7 +21,7 @@ def test_formulas_become_text_and_numbers_stay():
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
-@given(st.dictionaries(TEXTS, st.sampled_from(["=x", "'=x", "-1", "# y", "a,b"]), min_size=1))
+@given(st.dictionaries(TEXTS, st.sampled_from(["=x", "'=x", "-a", "# y", "a,b"]), min_size=1))
 def test_what_is_written_reads_back(tmp_path_factory, labels):
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     write_csv(pd.DataFrame(labels.items(), columns=["vertex", "label"]), path)

@@ -31,8 +31,8 @@ def test_a_replay_without_a_graph(write):
     answers = write("answers.csv", "task,worker,label\nb,w2,YES\na,w1,NO\nc,w1,MAYBE\n")
     problem = read_problem(truth={"a": "no", "b": "yes"}, answers=answers)
     assert list(problem.graph.names) == ["a", "b", "c"]
-    assert problem.truth.tolist() == [0, 1, -1]
-    assert problem.answers.tolist() == [[0, 0, 0], [1, 1, 1], [2, 0, 2]]
+    assert problem.truth.tolist() == [1, 2, -1]
+    assert problem.answers.tolist() == [[0, 0, 1], [1, 1, 2], [2, 0, 0]]
 
 
 @pytest.mark.parametrize(
@@ -40,8 +40,8 @@ def test_a_replay_without_a_graph(write):
     [
         ({"truth": None}, "truth is needed"),
         ({"truth": {"a": 1}}, "two classes or more"),
-        ({"truth": pd.Series([0, 1], ["a", "a"])}, "more than one class to 'a'"),
-        ({"answers": {"a": -1, "b": 1}}, "name different classes"),
+        ({"truth": pd.Series([0, 1], ["a", "a"])}, "more than one class for 'a'"),
+        ({"answers": {"a": 2, "b": 1}}, "name different classes"),
         ({"answers": {}}, "holds no labels"),
         ({"worker_accuracy": 90}, "at most 1"),
     ],

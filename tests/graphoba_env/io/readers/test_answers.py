@@ -62,7 +62,7 @@ def test_stated_classes():
     [
         ("vertex,gain\n7,0.5\n", "new column called 'label'"),
         ("vertex,label\n7,ham\nb,0.73125\n", "look like gains"),
-        ("vertex,label\nx,ham\ny,ham\n7,ham\n", "2 of 3 .* 'x', 'y'. The graph's ids look like"),
+        ("vertex,label\nx,ham\ny,ham\n7,ham\n", "2 of 3 .* 'x', 'y'. The items' ids look like"),
         ("vertex,label\n7,ham\nb,ham\n42,ham\n", "'42' is not in the graph, but '0042' is"),
         ("vertex,label\n7,ham\nb,ham\n1.23E+17,ham\n", "rounded long ids"),
         ("vertex,label\n7,ham\n,ham\n", "line 3 .* without a vertex"),
@@ -77,8 +77,8 @@ def test_stated_classes():
         ("vertex,gain,label\n7,0.5,ham\nvertex,label\nb,spam\n", "line 3 .* another header"),
         ("task,worker,label\n7,w,ham\ntask,label,worker\nb,ham,w\n", "line 3 .* another header"),
         ("vertex,gain,label\n7,0.5,ham\nb,ham\n", "line 3 .* in the column 'gain'"),
-        ("vertex,label\n7,ham\nNA,ham\nb;ham\n", "line 4 .* another separator"),
-        ("vertex,label\n7,ham\nvertex;label\nNA;ham\nb;ham\n", "line 2: a label above the header"),
+        ("vertex,label\n7,ham\nNA,ham\nb;ham\n", "line 4: another separator"),
+        ("vertex,label\n7,ham\nvertex;label\nNA;ham\nb;ham\n", "line 2: a row above the header"),
         ("vertex\n7\n", "no column 'label'"),
         ("id,annotation_id,annotator,label,url\n7,1,1,ham,b\n", "--vertex-column"),
     ],
@@ -107,7 +107,7 @@ def test_empty_labels_and_lone_vertices_are_reported(write, caplog):
     path = write("labels.csv", "vertex,label\n7,ham\nb,ham\nNA,\n007, \nnew,spam\n")
     assert rows_of(path) == [("7", "ham"), ("b", "ham"), ("new", "spam")]
     assert "skipped 2 empty labels" in caplog.text
-    assert "1 of 3 labelled ids are not in the graph" in caplog.text
+    assert "1 of 3 ids are not in the graph" in caplog.text
 
 
 @pytest.mark.parametrize("text", ["", "vertex,label\n", "# none yet\n"])
@@ -121,7 +121,7 @@ def test_a_row_number_is_not_taken_for_the_vertex(write):
         with pytest.raises(ValueError, match="in 'id' or in 'paper'"):
             read_inputs(graph, labels)
         assert rows_of(labels, graph, columns={"vertex": "id"}) == [(1, "x"), (2, "y")]
-    assert rows_of(write("labels.csv", "id,age,label\n1,3,x\n2,1,y\n"), graph)[0] == (1, "x")
+    assert rows_of(write("labels.csv", "id,age,label\n1,30,x\n2,1,y\n"), graph)[0] == (1, "x")
 
 
 def test_an_unanswered_row_may_have_no_gain(write):

@@ -11,8 +11,10 @@ ROWS = {"007": [1, 0], "7": [0, 2.5], "NA": [3, 4]}
 
 
 def rows_of(features, labels=None):
-    graph = read_inputs(GRAPH, labels, features).graph
-    return dict(zip(graph.names, graph.features.toarray().tolist(), strict=True))
+    inputs = read_inputs(GRAPH, labels, features)
+    return dict(
+        zip(inputs.graph.names, sparse.csr_array(inputs.features).toarray().tolist(), strict=True)
+    )
 
 
 @pytest.mark.parametrize(
@@ -41,8 +43,8 @@ def test_frames_and_matrices():
 def test_row_numbers_are_not_taken_for_ids(write):
     frame = pd.DataFrame({"paper": [2, 0, 1], "x": [12.0, 10.0, 11.0]})
     for features in frame, write("features.csv", frame.to_csv()):
-        graph = read_inputs(nx.path_graph(3), features=features).graph
-        assert graph.features.toarray().tolist() == [[10], [11], [12]]
+        inputs = read_inputs(nx.path_graph(3), features=features)
+        assert inputs.features.tolist() == [[10], [11], [12]]
 
 
 def test_vertices_on_one_side_only(write):
@@ -59,10 +61,10 @@ def test_vertices_on_one_side_only(write):
         ("7,cat\nNA,dog\n", "no column of numbers"),
         ("id;x\n7;1,5\nNA;2,5\n", "line 2, column x: '1,5' is not a number"),
         ("id,x\n7,1\nNA,2\nTotal,3\n", "'Total' is not a vertex"),
-        ("id,x\n7,1\nNA,2,5\n", "line 3: more than 2 cells"),
+        ("id,x\n7,1\nNA,2,5\n", "line 3 .* more than the 2 cells"),
         ("id,x\n7,1\n7,2\n", "more than one row for '7'"),
-        ("id,x\na,1\nb,2\n", "no row for 3 of the graph's 3"),
-        ("", "needs a column of vertices"),
+        ("id,x\na,1\nb,2\n", "no row for 3 of the 3 items"),
+        ("", "needs a row of numbers"),
     ],
 )
 def test_refusals(write, text, cause):

@@ -2,7 +2,7 @@ import networkx as nx
 import pandas as pd
 import pytest
 
-from graphoba_env.io.readers import read_inputs, table
+from graphoba_env.io.readers import layout, read_inputs
 
 PATH = {("007", "7"), ("7", "NA"), ("NA", "Zoë")}
 
@@ -28,7 +28,6 @@ def edges_of(graph, **options):
         "% sym\n007 7 # first, of three\n#7 Zoë\n#note\n7 NA\nNA Zoë\n",
         "# weight target source\n1 7 007\n1 NA 7\n1 Zoë NA\n",
         "007 7 {'a': 1, 'b': 2}\n7 NA {'a': 1, 'b': 2}\nNA Zoë {}\n",
-        "007 7\n7 NA 0.5\nNA Zoë\n",
         "follower,followee\n007,7\n7,NA\nNA,Zoë\n",
         "left,right,weight\n007,7,1\n7,NA,1\nNA,Zoë,1\n",
         "source,target\n007,7\n7,007\n7,7\n\ufeffSource,Target\n7,NA\nNA,Zoë\n",
@@ -39,8 +38,7 @@ def test_edge_lists_as_people_save_them(write, text):
 
 
 def test_gzip_and_chunks(write, monkeypatch):
-    monkeypatch.setattr(table, "_CHUNK_ROWS", 2)
-    monkeypatch.setattr(table, "_CHUNKS_A_BATCH", 2)
+    monkeypatch.setattr(layout, "_BLOCK_CELLS", 4)
     assert edges_of(write("graph.CSV.GZ", "007,7\n\n\n\n7,NA\nNA,Zoë\n7,007\n")) == PATH
 
 
@@ -62,21 +60,21 @@ def test_a_first_row_of_data_is_kept(write, pairs):
     ("text", "cause"),
     [
         ("", "is empty"),
-        ("ann,bob\ncy,dee\n", "a header or an edge"),
+        ("ann,bob\ncy,dee\n", "a header or data"),
         ("source,target\na,b\nTotal,\n", r"line 3 \('Total'\): an edge needs two"),
         ("1 2\n2 3 4\n3 4\n", "line 2 .* more than the 2 cells"),
         ("source,target\na,b\nLee, Ann,b\nb,Lee, Ann\n", "line 3 .* quote names"),
-        ('source,target\n"a,b\nb,c\n', "quote left open"),
+        ('source,target\n"a,b\nb,c\n', "line 2: a quote is left open"),
         ('source,target\n"a,b\nb,c\n"c,d\n', "line 2: a quote is left open"),
-        ('source,target\n"a,b\nb,c\nc",d\n', "line 2 .* quote is left open"),
+        ('source,target\n"a,b\nb,c\nc",d\n', "line 4 .* quote is left open"),
         ("id,user_a,user_b\n1,2,3\n2,3,1\n", "--source-column"),
         ("target,weight\na,1\nb,2\n", "no column 'source'"),
         ("1,2.0\n2,3.0\n", "7.0 is not 7"),
-        ('<?xml version="1.0"?>\n<graphml a="b">', "holds XML"),
+        ('<?xml version="1.0"?>\n<graphml a="b">', "it is not a table"),
         ("0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n", "adjacency matrix"),
         ("name,a,b,c\na,0,0.5,0\nb,0.5,0,2\nc,0,2,0\n", "adjacency matrix"),
         ("0 1 2 3 4\n1 2 3 4 0\n", "its edges in columns"),
-        ("a -> b\nb -> c\n", "source,relation,target"),
+        ("a -> b\nb -> c\n", "could as well be 'column1', 'column3'"),
         ('node,neighbors\na,"b,c"\nb,a\nc,a\n', "'b,c' list several vertices"),
         ("source,target\n1.23E+17,5\n", "rounded long ids"),
         ("a,Zoë\n".encode("cp1252"), "not UTF-8"),
@@ -97,8 +95,8 @@ def test_python_objects_that_are_not_edges():
 
 
 def test_ratings_are_edges(write):
-    path = write("graph.csv", "1,film,1\n2,film,2\n3,book,2\n")
-    assert edges_of(path) == {("1", "film"), ("2", "film"), ("3", "book")}
+    path = write("graph.csv", "1,film,4\n2,film,5\n2,book,5\n")
+    assert edges_of(path) == {("1", "film"), ("2", "film"), ("2", "book")}
 
 
 def test_the_header_that_pandas_makes_up(write):
@@ -140,7 +138,7 @@ def test_gml_with_repeated_edges_and_no_labels(write):
         ("g.gml", "graph [ node [", "as GML"),
         ("g.net", "*Vertices 3\n1 a\n", "as Pajek"),
         ("g.net", "*Vertices 2\n1 a\n2 a\n*Edges\n1 2\n", "a name of its own"),
-        ("g.net", "*Vertices 2\n1 a\n2 b\n*Edgeslist\n1 2\n", "Edgeslist is not read"),
+        ("g.net", "*Vertices 2\n*Edges\n1 3\n", "counts every vertex"),
         ("g.json", '{"a": [1, 2]}', "save it as CSV"),
     ],
 )

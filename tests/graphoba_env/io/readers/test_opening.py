@@ -12,7 +12,7 @@ from graphoba_env.limits import LIMITS
         ("g.csv", "bytes in a table", "too large"),
         ("g.csv.gz", "bytes in a table", "too large"),
         ("g.csv.gz", "lines in a table", "limit of 999 lines"),
-        ("g.gml.gz", "bytes in a GraphML, GML or Pajek file", "too large"),
+        ("g.gml.gz", "bytes in a GraphML, GEXF, GML or Pajek file", "too large"),
     ],
 )
 def test_limits_count_what_is_unpacked(write, monkeypatch, name, limit, cause):

@@ -1,0 +1,73 @@
+"""A model's predictions: a class for each item, or a probability for each item and class."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..options import ReadOptions
+from .cells import FRACTION, examples, object_array
+from .columns import UNNAMED, name_key
+from .items import Items, Numbers, find_ids, items_of
+from .labels import Labelled, labels_in
+from .sources import Source, read_table
+from .table import Column
+
+_PREFIX = re.compile(r"(?i)(?:p|pr|prob|proba|probability)(?:[_ :.]+(.+)|\((.+)\))")
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Probabilities by item, before classes have numbers."""
+
+    name: str
+    items: Numbers
+    probabilities: np.ndarray
+    classes: Column | None  # of each column; None where the columns have no names
+
+
+def read_predictions(source: Source, items: Items, options: ReadOptions) -> Labelled | Scored:
+    """Read predicted classes in the forms of labels, or a table with a column for each class."""
+    if isinstance(source, Mapping | pd.Series) and len(source):
+        keys, values = (object_array(pair[at] for pair in source.items()) for at in (0, 1))
+        if pd.api.types.is_list_like(values[0]):
+            frame = pd.DataFrame(values.tolist(), pd.Index(keys, tupleize_cols=False))
+            source = frame.fillna(0) if isinstance(values[0], Mapping) else frame
+    table = read_table(source, "the predictions", ["vertex", "prediction"], options, items.names)
+    found = {at: m[1] or m[2] for at, n in enumerate(table.header) if (m := _PREFIX.fullmatch(n))}
+    if len(found) < 2 or "prediction" in options.columns:
+        if not len(table) or len(table.header) < 2 or table.candidates("prediction"):
+            return labels_in(table, "prediction", items)
+        found = {at: n for at, n in enumerate(table.header) if name_key(n) not in UNNAMED}
+    values = table.numbers(list(found), float)
+    # Ids are not all between 0 and 1, and probabilities are.
+    shares = [
+        at
+        for at, v in zip(found, values.T, strict=True)
+        if np.all(np.isnan(v) | (abs(v - 0.5) <= 0.5)) and not np.isnan(v).all()
+    ]
+    at = find_ids(table, items, shares if len(shares) > 1 else ())
+    found.pop(at, None)
+    if len(found) < 2:
+        if found and any(map(FRACTION.match, table[min(found)].texts)):
+            raise ValueError(f"{table.name}: give a column of probabilities for each class")
+        return labels_in(table, "prediction", items)
+    table.report({"vertex": at, "probabilities": list(found)})
+    rows = items_of(table, at, items)
+    filled = ~np.all([table[column].among([""]) for column in found], axis=0)
+    table = table.skip(~filled, "rows without a prediction")
+    values = table.check_numbers(list(found), table.numbers(list(found), float))
+    totals = values.sum(axis=1, keepdims=True)
+    table.refuse(
+        (values < 0).any(axis=1) | (abs(totals[:, 0] - 1) > 0.02 + 0.002 * len(found)),
+        f"the columns {examples(found.values())} are not probabilities that sum to 1. For "
+        "predicted classes, name their column with --prediction-column",
+    )
+    names = list(found.values())
+    unnamed = not table.has_header or names == list(map(str, range(len(names))))
+    if isinstance(table.cells, pd.DataFrame) and names == [table.header[c] for c in found]:
+        names = table.cells.columns[list(found)]
+    classes = None if unnamed else Column.of(object_array(names))
+    return Scored(table.name, rows[filled], values / totals, classes)

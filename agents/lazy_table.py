@@ -18,17 +18,17 @@ class LazyTable:
     def __init__(self, beliefs: Beliefs, score: Score, rng: np.random.Generator) -> None:
         self._beliefs, self._score, self._step = beliefs, score, beliefs.step
         self._luck = rng.random(beliefs.n_actions)
-        keys = np.where(beliefs.action_mask, beliefs.watch_gains().doubt, -np.inf)
+        keys = np.where(beliefs.action_mask, beliefs.watch_gains().staleness, -np.inf)
         self._keys = np.pad(keys, (0, -len(keys) % BLOCK), constant_values=-np.inf)
         # The top key of each block, so that no decision reads all keys.
         self._tops = self._blocks.max(axis=1)
 
     def best_action(self) -> int:
-        self._weigh(self._beliefs.answered_since(self._step))
+        self._evaluate(self._beliefs.answered_since(self._step))
         self._step = self._beliefs.step
-        best, size = self._weigh(np.array([self._top_action()])), FEW
+        best, size = self._evaluate(np.array([self._top_action()])), FEW
         while len(actions := self._above(best, size)):
-            best, size = max(best, self._weigh(actions)), 4 * size
+            best, size = max(best, self._evaluate(actions)), 4 * size
         return self._top_action()
 
     @property
@@ -47,7 +47,7 @@ class LazyTable:
         actions = BLOCK * blocks[rows] + places
         return highest(actions, self._keys[actions], size)
 
-    def _weigh(self, actions: np.ndarray) -> float:
+    def _evaluate(self, actions: np.ndarray) -> float:
         beliefs = self._beliefs
         scores = self._score(beliefs, actions, beliefs.estimate_gains(actions, np.inf)[0])
         # The rule for ties, as digits below those of the score.

@@ -19,8 +19,9 @@ class LookAhead(Agent):
     not in the paper, the policy can stick to one settled vertex for ever.
 
     Args:
-        candidates: weigh only so many random actions a step, as the paper does with 10.
-        lazy: settle for a nearly best action, which is far cheaper; by default on graphs of over
+        seed: For breaking ties and drawing candidates.
+        candidates: Evaluate only so many random actions a step, as the paper does with 10.
+        lazy: Settle for a nearly best action, which is far cheaper; by default on graphs of over
             100,000 edges.
     """
 

@@ -1,4 +1,4 @@
-"""Finds the best of all actions while weighing few of them each step."""
+"""Finds the best of all actions while evaluating few of them each step."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ TIE = 1e-5
 TRUSTED = 2e-4
 # Messages that one decision may pass before the remaining actions are only screened.
 WORK = 20_000_000
-# So many actions are weighed exactly, whatever that costs.
+# So many actions are evaluated exactly, whatever that costs.
 FEW = 10
 
 Score = Callable[[Beliefs, np.ndarray, np.ndarray], np.ndarray]
@@ -20,7 +20,7 @@ Score = Callable[[Beliefs, np.ndarray, np.ndarray], np.ndarray]
 class ScoreTable:
     """Keeps each action's gains from step to step, beside a bound on how stale they are.
 
-    An action is weighed again only if its score plus that doubt could beat the best.
+    An action is evaluated again only if its score plus that bound could beat the best.
     """
 
     def __init__(self, beliefs: Beliefs, score: Score) -> None:
@@ -43,41 +43,43 @@ class ScoreTable:
         """(A,) scores of at least 0, right for the best actions and too low or right elsewhere."""
         watch = self._watch
         watch.update()
-        mask = self._beliefs.tally.mask
-        best, found = _contenders(self._scores, watch.doubt, mask, self._trusted, self._listed)
+        mask = self._beliefs.action_mask
+        best, found = _contenders(self._scores, watch.staleness, mask, self._trusted, self._listed)
         actions = self._listed[:found]
-        first_work, weighed, size = watch.work, 0, FEW
+        first_work, evaluated, size = watch.work, 0, FEW
         while len(actions):
-            ceilings = self._scores[actions] + watch.doubt[actions]
+            ceilings = self._scores[actions] + watch.staleness[actions]
             batch = highest(actions, ceilings, size)
             # Far below the best, a loose estimate is enough to rule an action out.
-            best = max(best, self._weigh(batch, 0.7 * (best - self._scores[batch])))
-            doubt = watch.doubt[actions]
-            actions = actions[(doubt > TRUSTED) & (self._scores[actions] + doubt >= best - TIE)]
-            weighed += len(batch)
-            cost, size = (watch.work - first_work) / weighed, min(3 * weighed, len(actions))
-            if cost * (weighed + size) > WORK:
+            best = max(best, self._evaluate(batch, 0.7 * (best - self._scores[batch])))
+            staleness = watch.staleness[actions]
+            actions = actions[
+                (staleness > TRUSTED) & (self._scores[actions] + staleness >= best - TIE)
+            ]
+            evaluated += len(batch)
+            cost, size = (watch.work - first_work) / evaluated, min(3 * evaluated, len(actions))
+            if cost * (evaluated + size) > WORK:
                 self._screen(rng.permutation(actions), first_work + WORK)
                 break
         return self._trusted
 
-    def _weigh(self, actions: np.ndarray, precision: np.ndarray | float) -> float:
+    def _evaluate(self, actions: np.ndarray, precision: np.ndarray | float) -> float:
         """Return the best score that can be trusted."""
         gains, errors = self._beliefs.estimate_gains(actions, precision)
         scores = self._score(self._beliefs, actions, gains)
         trusted = np.maximum(scores, 0) * (errors <= TRUSTED)
         self._gains[actions], self._scores[actions] = gains, scores
-        self._trusted[actions], self._watch.doubt[actions] = trusted, errors
+        self._trusted[actions], self._watch.staleness[actions] = trusted, errors
         return trusted.max(initial=0)
 
     def _screen(self, actions: np.ndarray, last_work: int) -> None:
-        """Guess at all these actions, and weigh exactly those that look best while work remains."""
-        self._weigh(actions, np.inf)
-        actions = actions[self._watch.doubt[actions] > TRUSTED]
+        """Guess at these actions, and evaluate exactly those that look best while work remains."""
+        self._evaluate(actions, np.inf)
+        actions = actions[self._watch.staleness[actions] > TRUSTED]
         actions, done = actions[np.argsort(-self._scores[actions], kind="stable")], 0
         while done < len(actions) and (done < FEW or self._watch.work < last_work):
             batch = actions[done : done + max(FEW, done // 4)]
-            self._weigh(batch, 0)
+            self._evaluate(batch, 0)
             done += len(batch)
 
 
@@ -88,12 +90,16 @@ def highest(actions: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
 
 @kernel(allocates=False)
 def _contenders(
-    scores: np.ndarray, doubt: np.ndarray, mask: np.ndarray, trusted: np.ndarray, out: np.ndarray
+    scores: np.ndarray,
+    staleness: np.ndarray,
+    mask: np.ndarray,
+    trusted: np.ndarray,
+    out: np.ndarray,
 ) -> tuple[float, int]:
-    """Fill `trusted`, and list in `out` the doubtful actions that could tie with the best of it.
+    """Fill `trusted`, and list in `out` the stale actions that could tie with the best of it.
     Return that best and their number."""
     for action in range(len(scores)):
-        is_trusted = (doubt[action] <= TRUSTED) & (mask[action] != 0)
+        is_trusted = (staleness[action] <= TRUSTED) & (mask[action] != 0)
         trusted[action] = max(scores[action], 0.0) if is_trusted else 0.0
     # Floats of at least 0 sort like their bits, whose maximum the compiler can vectorise.
     bits, top = trusted.view(np.int64), 0
@@ -101,8 +107,8 @@ def _contenders(
         top = max(top, bits[action])
     best, found = np.int64(top).view(np.float64), 0
     for action in range(len(scores)):
-        could_tie = scores[action] + doubt[action] >= best - TIE
-        if could_tie & (doubt[action] > TRUSTED) & (mask[action] != 0):
+        could_tie = scores[action] + staleness[action] >= best - TIE
+        if could_tie & (staleness[action] > TRUSTED) & (mask[action] != 0):
             out[found] = action
             found += 1
     return best, found

@@ -1,6 +1,7 @@
 """The agent `learned`."""
 
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +49,8 @@ class Learned(Agent):
         if path is not None and network is not None:
             raise ValueError("give path or network, not both")
         self.network = network or Network.load(SHIPPED if path is None else path)
+        trained_on = re.search(r"--set inference=(\w+)", str(self.network.origin.get("command")))
+        self.made_for = trained_on[1] if trained_on else None
 
     def scores(self, beliefs: Beliefs) -> np.ndarray:
         """Return each vertex's score, as a live (N,) array. Only their order matters."""

@@ -40,14 +40,25 @@ def checked_settings(given: Mapping[str, float]) -> dict[str, float]:
     return settings
 
 
-def training_env(env_id: str, options: Mapping[str, object]) -> tuple[VectorEnv, int]:
-    """Return copies of an env that observe features, and the steps of each in one update."""
+def default_options(env_id: str) -> dict[str, object]:
+    """Return the options of a new run. They name the id's belief model, for the agent's file."""
+    own = gym.spec(_checked_id(env_id)).kwargs
+    return {"reward": "accuracy"} | {key: own[key] for key in own.keys() & {"inference"}}
+
+
+def _checked_id(env_id: str) -> str:
     module, _, name = env_id.rpartition(":")
     if module:
         import_module(module)
     ours = [key for key, spec in gym.registry.items() if "GraphOBA" in str(spec.vector_entry_point)]
+    return checks.one_of("env", name, ours)
+
+
+def training_env(env_id: str, options: Mapping[str, object]) -> tuple[VectorEnv, int]:
+    """Return copies of an env that observe features, and the steps of each in one update."""
+    name = _checked_id(env_id)
     keywords: dict = dict(options)
-    single = cast(GraphOBAEnv, gym.make(checks.one_of("env", name, ours), **keywords).unwrapped)
+    single = cast(GraphOBAEnv, gym.make(name, **keywords).unwrapped)
     n_vertices, n_steps = single.beliefs.graph.n_vertices, min(int(single.budget), MAX_STEPS)
     if n_vertices > MAX_VERTICES:
         raise ValueError(

@@ -12,7 +12,7 @@ from graphoba_env import RESERVED_SEEDS, checks, refuse_existing
 
 from .agent import Learned
 from .run import FILES, Run, plain
-from .settings import checked_settings, training_env
+from .settings import checked_settings, default_options, training_env
 
 DEFAULT_ENV, DEFAULT_STEPS = "GraphOBA-Random-v0", 1_000_000
 # Clear of the suite's seeds and of the small ones that people evaluate on.
@@ -80,7 +80,7 @@ def train(
         run.resume(steps or run.steps)
         options = run.options | options
     else:
-        options = {"reward": "accuracy"} | options
+        options = default_options(env or DEFAULT_ENV) | options
         run = Run(env or DEFAULT_ENV, plain(options), settings, seed or 0, steps or DEFAULT_STEPS)
     # After an interruption the graphs are new ones, not the first again.
     draw = np.random.default_rng([run.seed, run.steps_done]).integers(len(TRAINING_SEEDS))

@@ -1,6 +1,7 @@
 """The disk cache of kernels, in which a file is named after all that went into its code."""
 
 import functools
+import inspect
 import os
 import pickle
 import sys
@@ -18,6 +19,7 @@ from numba.core.compiler import CompileResult
 from numba.core.dispatcher import Dispatcher
 from numba.core.serialize import dumps
 
+from . import pipeline, references
 from .fingerprint import fingerprint
 
 MAX_VERSIONS = 16  # of one kernel for one signature; the least recently used are deleted
@@ -28,6 +30,15 @@ _listeners: list[Callable[[], None]] = []
 def on_compile(callback: Callable[[], None]) -> None:
     """Call `callback` whenever a kernel is not in the cache and must be compiled."""
     _listeners.append(callback)
+
+
+@functools.cache
+def _compiler_key() -> str:
+    """Hash our own parts of the compiler, which no kernel refers to."""
+    parts = [*vars(pipeline).values(), *vars(references).values()]
+    ours = [part for part in parts if getattr(part, "__module__", "").startswith(__package__ or "")]
+    methods = [item for part in ours for item in vars(part).values() if inspect.isfunction(item)]
+    return fingerprint([*ours, *methods])
 
 
 class KernelCache(FunctionCache):
@@ -43,7 +54,7 @@ class KernelCache(FunctionCache):
 
     @functools.cached_property
     def _code_key(self) -> str:
-        return fingerprint(self._compiled)
+        return fingerprint((self._compiled, _compiler_key()))
 
     def _index_key(self, sig: object, codegen: Codegen) -> tuple[str, str]:
         versions = sys.version, numba.__version__, np.__version__

@@ -9,6 +9,7 @@ import numba
 from numba.core.compiler_lock import global_compiler_lock
 
 from .cache import KernelCache
+from .pipeline import InnerCompiler, KernelCompiler
 
 Kernel = Any
 """A Numba dispatcher. What it accepts is settled when it is compiled, not by annotations."""
@@ -18,6 +19,7 @@ INNER_OPTIONS: dict[str, object] = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
     "_nrt": False,
+    "pipeline_class": InnerCompiler,
     "fastmath": {"contract"},  # fused multiply-adds, and nothing that reorders sums
 }
 
@@ -49,6 +51,7 @@ def kernel(
     """
     if function is None:
         return lambda function: kernel(function, allocates=allocates, **options)
+    options["pipeline_class"] = KernelCompiler
     compiled = _njit(
         function, error_model="numpy", no_cfunc_wrapper=True, _nrt=allocates, **options
     )

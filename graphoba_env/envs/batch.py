@@ -1,205 +1,184 @@
-"""Steps many copies of the env in one threaded kernel call."""
+"""Steps many copies of an env with `bp` beliefs in one threaded kernel call."""
 
-import multiprocessing
-import os
-import threading
-import time
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
-from ..compiled.jit import inner, kernel
+from ..compiled.addresses import Packed, copy_array, unpack
+from ..compiled.jit import Kernel, inner, kernel
 from ..compiled.prefetch import prefetch_if_small
-from ..inference.bp import BPBeliefs, IndependentBeliefs
-from ..inference.bp.kernels import observe, try_label
-from ..inference.bp.state import variant_of
+from ..compiled.threads import Team, next_task
+from ..inference.bp import packed_models
+from ..inference.bp.kernels import Model, take_label, try_label
 from ..inference.tally import label_chances
+from ..problems import Problem
 from ..problems.crowds import ReliableWorkers
 from ..problems.draws import draw_label
-from .addresses import ROW_BYTES, Copy, load, store
 from .env import NO_LABEL, GraphOBAEnv
-
-# Below so many vertices in all copies, waking threads costs more than it saves.
-MIN_THREADED_VERTICES = 6000
-TIME_SLICE = 0.002  # seconds
-# A reward as (expected, accuracy). None lets the compiler leave the trials out.
-_REWARDS = {"confidence": (None, False), "expected": (True, False), "accuracy": (None, True)}
-
-
-class Outcome(NamedTuple):
-    """A row a copy."""
-
-    observations: np.ndarray
-    masks: np.ndarray
-    labels: np.ndarray
-    rewards: np.ndarray
-    converged: np.ndarray
-
-
-def new_outcome(n_copies: int, shape: Sequence[int], n_actions: int) -> Outcome:
-    return Outcome(
-        observations=np.empty((n_copies, *shape), np.float32),
-        masks=np.empty((n_copies, n_actions), np.int8),
-        labels=np.empty(n_copies, np.int64),
-        rewards=np.empty(n_copies),
-        converged=np.empty(n_copies, bool),
-    )
+from .outcome import IDLE, Outcome
+from .rewards import REWARDS
 
 
 class Batch:
-    """The kernel's view of some envs."""
+    """The beliefs of many copies, with those methods of `Beliefs` that rewards need.
+
+    Every argument and result has a row for each copy. A copy whose action is `IDLE` or masked
+    gains nothing.
+    """
 
     def __init__(self, envs: Sequence[GraphOBAEnv]) -> None:
-        self._envs = envs
-        self._table = np.zeros((len(envs), ROW_BYTES), np.uint8)
-        self._keys = np.zeros(len(envs), np.int64)
-        # The table holds bare addresses; this keeps what they point to alive.
-        self._held: list[Any] = [(None, None)] * len(envs)
-        self._threaded = len(envs) * envs[0].problem.n_vertices >= MIN_THREADED_VERTICES
-        self._threads_after = self._time_in_turn = self._slow_calls = 0.0
+        first, self._envs = envs[0], envs
+        self._shape = n, k = first.beliefs.counts.shape
+        self._team = Team(len(envs), len(envs) * n)
+        self._reward, self._budget = REWARDS[first.reward_name], int(first.budget)
+        # The kernel draws the answers of reliable workers itself. Other crowds answer in Python.
+        self._draws = type(first.crowd) is ReliableWorkers
+        self._problems: list[Problem | None] = [None] * (1 if first.source.is_fixed else len(envs))
+        self._truth = np.empty((len(self._problems), n), np.int8)
+        self._chances = np.empty((len(self._problems) * self._draws, n, k))
+        self._models: list[Packed] = []
 
     def refresh(self) -> bool:
-        """Note each copy's episode, and say whether the kernel can step them all."""
-        first: Any = self._envs[0].beliefs
-        if type(first) not in (BPBeliefs, IndependentBeliefs):
+        """Note each copy's episode, and return whether the kernel can step them all."""
+        self._models = packed_models([env.beliefs for env in self._envs])
+        if not self._models:
             return False
-        variant = variant_of(first.state)
-        self._like = first.state.field, first.state.marks
-        self._drawn = type(self._envs[0].crowd) is ReliableWorkers
-        for index, env in enumerate(self._envs):
-            state, held = env.beliefs.state, self._held[index]  # type: ignore[attr-defined]
-            if variant_of(state) != variant:
-                return False
-            if held[0] is not env.problem or held[1] is not state:
-                chances = env.problem.label_chances if self._drawn else np.empty((0, 0))
-                chances = np.ascontiguousarray(chances, float)
-                copy = Copy(state, env.beliefs.tally, chances, np.array(env.problem.truth, np.int8))
-                store(copy, self._table[index])
-                self._held[index] = env.problem, state, copy
-        self._keys[:] = [env.crowd.key for env in self._envs]
+        self._addresses = np.array(self._models, np.int64)
+        self._keys = np.array([env.crowd.key for env in self._envs], np.int64)
+        for index, (known, env) in enumerate(zip(self._problems, self._envs, strict=False)):
+            if known is not env.problem:
+                self._problems[index], self._truth[index] = env.problem, env.problem.truth
+                if self._draws:
+                    self._chances[index] = env.problem.label_chances
         return True
 
     def step(self, actions: np.ndarray, outcome: Outcome) -> None:
-        if not self._drawn:
-            outcome.labels[:] = list(map(GraphOBAEnv.ask, self._envs, actions.tolist()))
-        reward = _REWARDS[self._envs[0].reward_name]
-        args = self._table, self._like, self._keys, actions, *reward, *outcome
-        # Numba's threads may abort if used after a fork, or by two callers at once.
-        alone = self._threaded and not _forked and multiprocessing.parent_process() is None
-        start = time.perf_counter()
-        if alone and start >= self._threads_after and _threads.acquire(blocking=False):
-            try:
-                _step_in_threads(*args)
-            finally:
-                _threads.release()
-            # On a busy machine threads wait whole time slices for each other: rest them a while.
-            # One slow call alone is a hiccup.
-            end = time.perf_counter()
-            slow = end - start > 2 * self._time_in_turn + TIME_SLICE
-            self._slow_calls = 0.9 * self._slow_calls + slow
-            if slow and self._slow_calls > 1.5:
-                self._threads_after = end + min(50 * (end - start), 0.5)
-        else:
-            n_loaded = len(_step_in_turn.overloads)
-            _step_in_turn(*args)
-            if n_loaded == len(_step_in_turn.overloads):
-                self._time_in_turn = time.perf_counter() - start
+        """Take an action in each copy, and fill `outcome`."""
+        if not self._draws:
+            asked = zip(self._envs, actions.tolist(), strict=True)
+            outcome.labels[:] = [NO_LABEL if a == IDLE else env.ask(a) for env, a in asked]
+        self._outcome = outcome
+        outcome.rewards[:] = self._reward(self, self._truth, actions, outcome.labels)
+        del self._outcome
 
+    def observe(self, actions: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Spend a step in each copy, and return the changes in Σ h."""
+        self._run(_step, actions, labels, self._keys, self._chances, self._budget, self._outcome)
+        return self._outcome.rewards
 
-_threads = threading.Lock()
-_forked: list[bool] = []
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: _forked.append(True))
+    def gains(self, actions: np.ndarray) -> np.ndarray:
+        """Return the change in Σ h that each label would bring."""
+        gains = np.zeros((len(actions), self._shape[1]))
+        self._run(_gains, actions, gains)
+        return gains
 
+    def predictive(self, actions: np.ndarray) -> np.ndarray:
+        """Return the chance of each label, by Eq. 6."""
+        chances = np.zeros((len(actions), self._shape[1]))
+        self._run(_predictive, actions, chances)
+        return chances
 
-@inner
-def _n_right(copy: Copy) -> int:
-    n_right = 0
-    for v in range(len(copy.truth)):
-        n_right += copy.state.predicted[v] == copy.truth[v]
-    return n_right
+    def predictions(self) -> np.ndarray:
+        """Return the likeliest class of each vertex."""
+        predictions = np.empty((len(self._envs), self._shape[0]), np.int8)
+        self._run(_predictions, predictions)
+        return predictions
+
+    def _run(self, compiled: Kernel, *args: object) -> None:
+        like = self._models[0]
+        self._team.run(compiled, like.variant, like, self._addresses, *args)
 
 
 @inner
-def _earn(copy: Copy, action: int, label: int, expected: bool | None, accuracy: bool) -> float:
-    """The functions of `rewards`, on the kernels that they call."""
-    reward = 0.0
-    if expected is not None:
-        chances = copy.tally.scratch[0]
-        for other in range(len(chances)):
-            gain = try_label(copy.state, copy.tally, action, other, 0.0)[0]
-            label_chances(copy.tally, action, chances)  # the trial has used the scratch
-            reward += chances[other] * gain
-    elif accuracy:
-        reward -= _n_right(copy)
-    gain = observe(copy.state, copy.tally, action, label)
-    if accuracy:
-        reward += _n_right(copy)
-    return reward if expected is not None or accuracy else gain
+def _brings_label(model: Model, action: int) -> bool:
+    return action != IDLE and model.tally.mask[action] != 0
 
 
-@inner(inline=False)
-def _step_copy(
-    row: np.ndarray,
-    like: tuple[Any, Any],
-    key: int,
-    action: int,
-    label: int,
-    expected: bool | None,
-    accuracy: bool,
-    observation: np.ndarray,
-    mask: np.ndarray,
-) -> tuple[int, float, bool]:
-    # Many copies outgrow the cache, and fetching arrays whole beats missing line by line.
-    prefetch_if_small(row)
-    copy = load(row, like)
-    prefetch_if_small(copy.state.vertices)
-    prefetch_if_small(copy.state.message)
-    prefetch_if_small(copy.state.observation)
-    prefetch_if_small(copy.state.changed_at)
-    if copy.tally.mask[action]:
-        if len(copy.chances):  # other crowds have answered already
-            label = draw_label(copy.chances, key, action, copy.tally.n_labels, 1.0)
-        reward = _earn(copy, action, label, expected, accuracy)
-    else:
-        label, reward = NO_LABEL, 0.0
-        copy.tally.clock[0] += 1
-    source, target = copy.state.observation.flat, observation.flat
-    for index in range(observation.size):
-        target[index] = source[index]
-    for index in range(len(mask)):
-        mask[index] = copy.tally.mask[index]
-    return label, reward, copy.state.status[0].n_stuck == 0
-
-
-def _step_all(
-    table: np.ndarray,
-    like: tuple[Any, Any],
-    keys: np.ndarray,
+@kernel(allocates=False, nogil=True)
+def _step(
+    job: np.ndarray,
+    thread: int,
+    like: Model,
+    addresses: np.ndarray,
     actions: np.ndarray,
-    expected: bool | None,
-    accuracy: bool,
-    observations: np.ndarray,
-    masks: np.ndarray,
     labels: np.ndarray,
-    rewards: np.ndarray,
-    converged: np.ndarray,
+    keys: np.ndarray,
+    chances: np.ndarray,
+    budget: int,
+    outcome: Outcome,
 ) -> None:
-    for i in numba.prange(len(table)):
-        labels[i], rewards[i], converged[i] = _step_copy(
-            table[i],
-            like,
-            keys[i],
-            actions[i],
-            labels[i],
-            expected,
-            accuracy,
-            observations[i],
-            masks[i],
-        )
+    while True:
+        i = next_task(job, thread)
+        if i < 0:
+            return
+        model, action = unpack(addresses[i], like), actions[i]
+        state, tally = model.state, model.tally
+        label, gain, invalid = NO_LABEL, 0.0, False
+        if action != IDLE and tally.clock[0] < budget:
+            invalid = not _brings_label(model, action)
+            if invalid:
+                tally.clock[0] += 1
+            else:
+                # Many copies outgrow the cache, and whole arrays come faster than line by line.
+                prefetch_if_small(state.vertices)
+                prefetch_if_small(state.message)
+                prefetch_if_small(state.observation)
+                prefetch_if_small(state.changed_at)
+                label = labels[i]
+                if len(chances):
+                    own = chances[min(i, len(chances) - 1)]
+                    label = draw_label(own, keys[i], action, tally.n_labels, 1.0)
+                gain = take_label(state, tally, action, label)
+        copy_array(state.observation, outcome.observations[i])
+        copy_array(tally.mask, outcome.masks[i])
+        outcome.labels[i], outcome.rewards[i], outcome.invalid[i] = label, gain, invalid
+        outcome.terminated[i] = tally.clock[0] >= budget
+        outcome.converged[i] = state.status[0].n_stuck == 0
 
 
-_step_in_threads = kernel(_step_all, parallel=True, nogil=True)
-_step_in_turn = kernel(_step_all, nogil=True, allocates=False)
+@kernel(allocates=False, nogil=True)
+def _gains(
+    job: np.ndarray,
+    thread: int,
+    like: Model,
+    addresses: np.ndarray,
+    actions: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    while True:
+        i = next_task(job, thread)
+        if i < 0:
+            return
+        model = unpack(addresses[i], like)
+        if _brings_label(model, actions[i]):
+            for label in range(out.shape[1]):
+                out[i, label] = try_label(model.state, model.tally, actions[i], label, 0.0)[0]
+
+
+@kernel(allocates=False, nogil=True)
+def _predictive(
+    job: np.ndarray,
+    thread: int,
+    like: Model,
+    addresses: np.ndarray,
+    actions: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    while True:
+        i = next_task(job, thread)
+        if i < 0:
+            return
+        model = unpack(addresses[i], like)
+        if _brings_label(model, actions[i]):
+            label_chances(model.tally, actions[i], out[i])
+
+
+@kernel(allocates=False, nogil=True)
+def _predictions(
+    job: np.ndarray, thread: int, like: Model, addresses: np.ndarray, out: np.ndarray
+) -> None:
+    while True:
+        i = next_task(job, thread)
+        if i < 0:
+            return
+        copy_array(unpack(addresses[i], like).state.predicted, out[i])

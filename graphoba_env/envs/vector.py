@@ -8,23 +8,43 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
 
 from .. import checks
 from ..inference import Beliefs
 from ..limits import check_limit
-from .batch import Batch, Outcome, new_outcome
-from .env import NO_LABEL, GraphOBAEnv
+from .batch import Batch
+from .env import GraphOBAEnv
+from .outcome import IDLE, Outcome, new_outcome, step_in_turn
+
+# Gymnasium's own type for options and infos, whose values differ from key to key.
+Keywords = dict[str, Any]
 
 
 class GraphOBAVectorEnv(gym.vector.VectorEnv):
     """Copies of `GraphOBAEnv`, which give its trajectories seed for seed.
 
-    All have the same budget, so they start and end together. "bp" and "independent" are
-    stepped in one threaded kernel call, and other belief models in a loop.
+    With "bp" or "independent", and without prices or rounds, one threaded kernel call steps all
+    copies. Otherwise they are stepped in turn. With prices, copies can end at different steps.
 
     Args:
+        num_envs: The number of copies.
         autoreset_mode: Gymnasium's "NextStep", "SameStep" or "Disabled".
-        options: those of `GraphOBAEnv`.
+        **options: Those of `GraphOBAEnv`. With `render_mode="human"`, the first copy is shown.
+
+    Attributes:
+        envs: The copies.
+
+    Raises:
+        ValueError: An option is wrong, or the copies together are over a limit of size.
+
+    Examples:
+        >>> import gymnasium as gym
+        >>> envs = gym.make_vec("graphoba_env:GraphOBA-v0", num_envs=4)
+        >>> observations, info = envs.reset(seed=0)
+        >>> observations, rewards, terminated, truncated, info = envs.step([0, 1, 2, 3])
+        >>> observations.shape, rewards.shape
+        ((4, 200, 2), (4,))
     """
 
     metadata = {**GraphOBAEnv.metadata, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
@@ -46,23 +66,27 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         graph = first.problem.graph
         size = graph.n_classes * (graph.n_edges + first.beliefs.n_actions)
         check_limit("copies × classes × (vertices + edges)", num_envs * size)
+        self.render_mode, self.budget = first.render_mode, first.budget
+        if self.render_mode == "human":  # a copy would draw by itself only if stepped in turn
+            first.render_mode = None
         # The space's bounds are larger than an observation, so the copies share it.
         shared = {id(first.observation_space): first.observation_space}
         self.envs = [first, *(deepcopy(first, shared.copy()) for _ in range(num_envs - 1))]
         for env in self.envs:
             env.new_luck = first.new_luck
-        self.render_mode, self.budget = first.render_mode, first.budget
         self.single_observation_space = first.observation_space
         self.single_action_space = first.action_space
         self.observation_space = batch_space(first.observation_space, num_envs)
         self.action_space = batch_space(first.action_space, num_envs)
         # A wrapper that reads the beliefs gets its last look at an episode here.
         self.before_autoreset: list[Callable[[], None]] = []
+        self._sizes = num_envs, first.beliefs.counts.shape, first.beliefs.n_actions
         self._all = np.ones(num_envs, bool)
         self._batch: Batch | None = None
         self._in_kernel = False
-        self._last_actions: np.ndarray | None = None
-        self._steps_left: int | None = None
+        self._last_actions = np.full(num_envs, IDLE)
+        self._started = False
+        self._ended: np.ndarray | None = None  # which copies wait for a reset, if any do
 
     @property
     def beliefs(self) -> list[Beliefs]:
@@ -70,15 +94,28 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         return [env.beliefs for env in self.envs]
 
     def reset(
-        self,
-        *,
-        seed: int | Sequence[int | None] | None = None,
-        options: dict[str, Any] | None = None,
-    ) -> tuple[np.ndarray, dict[str, Any]]:
-        """One seed s gives the copies s, s + 1 and so on."""
+        self, *, seed: int | Sequence[int | None] | None = None, options: Keywords | None = None
+    ) -> tuple[np.ndarray, Keywords]:
+        """Start an episode in every copy, or in some.
+
+        Args:
+            seed: One for each copy, or one number s that gives them s, s + 1 and so on.
+            options: May hold "reset_mask", a boolean array of the copies to reset.
+
+        Returns:
+            The observations of all copies, and the info of those that were reset.
+
+        Raises:
+            ValueError: There is another option, or the seeds or the mask have another length.
+        """
         options = dict(options or {})
-        if not np.all(options.pop("reset_mask", True)) or options:
-            raise ValueError("reset takes no options, and resets all copies: they end together")
+        chosen = np.asarray(options.pop("reset_mask", self._all))
+        if options:
+            raise ValueError(f"reset takes no option but reset_mask, got {options!r}")
+        if chosen.shape != self._all.shape or chosen.dtype != bool:
+            raise ValueError(f"reset_mask must hold {self.num_envs} booleans, got {chosen!r}")
+        if not (self._started or chosen.all()):
+            raise gym.error.ResetNeeded("the first reset must be of all copies")
         if seed is None:
             seed = [None] * self.num_envs
         elif not isinstance(seed, Sequence | np.ndarray):
@@ -86,97 +123,122 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
             seed = range(seed, seed + self.num_envs)
         if len(seed) != self.num_envs:
             raise ValueError(f"seed must be one number or {self.num_envs}, got {len(seed)}")
-        for env, its_seed in zip(self.envs, seed, strict=True):
-            env.start_episode(None if its_seed is None else int(its_seed))
-        outcome = self._new_outcome()
-        # On one fixed problem, every copy starts alike.
-        alike = self.envs[0].source.is_fixed
-        for index, env in [(slice(None), self.envs[0])] if alike else enumerate(self.envs):
-            outcome.observations[index] = env.beliefs.observation()
-            outcome.masks[index] = env.beliefs.tally.mask
-            outcome.converged[index] = env.beliefs.converged
-        outcome.labels[:] = NO_LABEL
-        self._steps_left, self._last_actions = self.budget, None
-        return outcome.observations, self._info(outcome, np.zeros(self.num_envs, bool))
+        for index in chosen.nonzero()[0].tolist():
+            its_seed = seed[index]
+            self.envs[index].start_episode(None if its_seed is None else int(its_seed))
+        self._started = True
+        outcome = self._advance(np.full(self.num_envs, IDLE))
+        return outcome.observations, self._info(outcome, chosen)
 
-    def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict]:
-        n = self.num_envs
-        if self._steps_left == 0 and self.autoreset_mode == AutoresetMode.NEXT_STEP:
-            observations, info = self.reset()
-            return observations, np.zeros(n), np.zeros(n, bool), np.zeros(n, bool), info
-        if not self._steps_left:
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Keywords]:
+        """Take an action in each copy.
+
+        Args:
+            actions: One for each copy. That of a copy which "NextStep" now resets is ignored.
+
+        Returns:
+            The observations, rewards, terminations, truncations and infos.
+
+        Raises:
+            ValueError: An action is outside the action space, or their number is wrong.
+            gymnasium.error.ResetNeeded: A copy has no episode running.
+        """
+        n, ended = self.num_envs, self._ended
+        resets_now = self.autoreset_mode == AutoresetMode.NEXT_STEP
+        if not self._started or not (ended is None or resets_now):
             raise gym.error.ResetNeeded("step was called with no episode running: call reset")
+        if ended is not None and ended.all():
+            actions = np.zeros(n, np.int64)
         if np.shape(actions) != (n,):
             raise ValueError(f"actions must have shape ({n},), got {np.shape(actions)}")
         actions = self.envs[0].beliefs.checked_actions(actions)
-
-        outcome, self._last_actions = self._new_outcome(), actions
-        if self._batch is None or self.envs[0].new_luck[0]:
-            self._follow_copies()
-        if self._batch and self._in_kernel:
-            self._batch.step(self._last_actions, outcome)
-        else:
-            self._step_in_loop(actions, outcome)
-        self._steps_left -= 1
-        observations, info = outcome.observations, self._info(outcome, outcome.labels == NO_LABEL)
-        terminated = np.zeros(n, bool) if self._steps_left else np.ones(n, bool)
-        if self._steps_left == 0 and self.autoreset_mode == AutoresetMode.SAME_STEP:
-            final = {"final_obs": np.fromiter(observations, object, n), "final_info": info}
-            for callback in self.before_autoreset:
-                callback()
-            observations, info = self.reset()
-            info |= self._for_all(final)
-        return observations, outcome.rewards, terminated, np.zeros(n, bool), info
+        if ended is not None:
+            self._restart(ended)
+            actions[ended] = IDLE
+        outcome = self._advance(actions)
+        observations, info = outcome.observations, self._info(outcome, self._all)
+        if self._ended is not None and self.autoreset_mode == AutoresetMode.SAME_STEP:
+            observations, info = self._reset_at_once(outcome, self._ended)
+        return observations, outcome.rewards, outcome.terminated, np.zeros(n, bool), info
 
     def action_masks(self) -> np.ndarray:
-        return np.array([env.beliefs.tally.mask for env in self.envs], dtype=bool)
+        """Return a boolean row for each copy, true where an action would bring a label."""
+        return np.array([env.beliefs.action_mask for env in self.envs], dtype=bool)
 
     def score(self) -> dict[str, np.ndarray]:
-        """Each copy's `GraphOBAEnv.score`."""
+        """Return each entry of `GraphOBAEnv.score`, as an array over the copies."""
         scores = [env.score() for env in self.envs]
         return {name: np.array([score[name] for score in scores]) for name in scores[0]}
 
-    def render(self) -> tuple[Any, ...]:
-        if self._last_actions is not None:
-            for env, action in zip(self.envs, self._last_actions.tolist(), strict=True):
-                env.last_action = action
-        return tuple(env.render() for env in self.envs)
+    def render(self) -> tuple[Any, ...] | None:
+        """Return each copy's picture or text. In the mode "human", show the first copy."""
+        for env, action in zip(self.envs, self._last_actions.tolist(), strict=True):
+            env.last_action = env.last_action if action == IDLE or not env.beliefs.step else action
+        if self.render_mode != "human":
+            return tuple(env.render() for env in self.envs)
+        first = self.envs[0]
+        first.render_mode = "human"
+        try:
+            return first.render()
+        finally:
+            first.render_mode = None
 
-    def close_extras(self, **kwargs: Any) -> None:
+    def close_extras(self, **kwargs: object) -> None:
+        """Close the copies."""
         for env in self.envs:
             env.close()
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         # A batch holds the addresses of this object's arrays.
         return self.__dict__ | {"_batch": None}
 
-    def _follow_copies(self) -> None:
-        if any(env.beliefs.steps_left != self._steps_left for env in self.envs):
-            raise gym.error.ResetNeeded("a copy was reset or stepped alone: reset the vector env")
-        self._batch = self._batch or Batch(self.envs)
-        self._in_kernel = self._batch.refresh()
-        self.envs[0].new_luck[0] = False
+    def _advance(self, actions: np.ndarray) -> Outcome:
+        """Step the copies whose action is not `IDLE`, and look at all."""
+        outcome = new_outcome(*self._sizes)
+        if self._batch is None or self.envs[0].new_luck[0]:
+            self._batch = self._batch or Batch(self.envs)
+            self._in_kernel, self.envs[0].new_luck[0] = self._batch.refresh(), False
+        if self._in_kernel:
+            self._batch.step(actions, outcome)
+        else:
+            step_in_turn(self.envs, actions, outcome)
+        self._ended = outcome.terminated.copy() if np.count_nonzero(outcome.terminated) else None
+        self._last_actions = actions
+        if self.render_mode == "human":
+            self.render()
+        return outcome
 
-    def _step_in_loop(self, actions: np.ndarray, outcome: Outcome) -> None:
-        for index, (env, action) in enumerate(zip(self.envs, actions.tolist(), strict=True)):
-            outcome.observations[index], outcome.rewards[index], _, _, info = env.step(action)
-            outcome.masks[index], outcome.labels[index] = info["action_mask"], info["label"]
-            outcome.converged[index] = info["converged"]
+    def _restart(self, chosen: np.ndarray) -> None:
+        for index in chosen.nonzero()[0].tolist():
+            self.envs[index].start_episode()
 
-    def _new_outcome(self) -> Outcome:
-        beliefs = self.envs[0].beliefs
-        return new_outcome(self.num_envs, beliefs.tally.counts.shape, beliefs.n_actions)
+    def _reset_at_once(self, last: Outcome, ended: np.ndarray) -> tuple[np.ndarray, Keywords]:
+        """Reset the copies that have just ended. Return the step's observations and info."""
+        for callback in self.before_autoreset:
+            callback()
+        final = {"final_obs": np.full(self.num_envs, None), "final_info": self._info(last, ended)}
+        for index in ended.nonzero()[0].tolist():
+            final["final_obs"][index] = last.observations[index]  # type: ignore[index]
+        self._restart(ended)
+        now = self._advance(np.full(self.num_envs, IDLE))
+        np.copyto(now.labels, last.labels, where=~ended)
+        np.copyto(now.invalid, last.invalid, where=~ended)
+        return now.observations, self._info(now, self._all) | _flagged(final, ended)
 
-    def _info(self, outcome: Outcome, invalid: np.ndarray) -> dict[str, Any]:
-        return self._for_all(
-            {
-                "label": outcome.labels,
-                "invalid_action": invalid,
-                "converged": outcome.converged,
-                "action_mask": outcome.masks,
-            }
-        )
+    def _info(self, outcome: Outcome, present: np.ndarray) -> Keywords:
+        info = {
+            "label": outcome.labels,
+            "invalid_action": outcome.invalid,
+            "converged": outcome.converged,
+            "action_mask": outcome.masks,
+        }
+        if present is not self._all:  # as in Gymnasium, the other copies' entries are 0
+            info = {key: (column.T * present).T for key, column in info.items()}
+        return _flagged(info, present)
 
-    def _for_all(self, info: dict[str, Any]) -> dict[str, Any]:
-        """Add Gymnasium's flags that say which copies have each key."""
-        return info | {"_" + key: self._all.copy() for key in info}
+
+def _flagged(info: Keywords, present: np.ndarray) -> Keywords:
+    """Add Gymnasium's flags that say which copies have each key."""
+    return info | {"_" + key: present.copy() for key in info}

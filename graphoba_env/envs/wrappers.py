@@ -117,12 +117,15 @@ class _VectorObservation(VectorWrapper):
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         _, rewards, terminated, truncated, info = self.env.step(actions)
         if "final_obs" in info:
-            info["final_obs"] = np.fromiter(iterate(self.observation_space, self._final), object)
+            final = np.fromiter(iterate(self.observation_space, self._final), object)
+            info["final_obs"] = np.where(info["_final_obs"], final, np.array(None))
         return _observe(self._observers), rewards, terminated, truncated, info
 
     def action_masks(self) -> np.ndarray:
-        core: Any = self.unwrapped
-        return core.action_masks()
+        inner: Any = self.env
+        while not hasattr(inner, "action_masks"):
+            inner = inner.env
+        return inner.action_masks()
 
     def _keep_final(self) -> None:
         self._final = _observe(self._observers)

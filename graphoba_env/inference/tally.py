@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.jit import inner, kernel
+from ..compiled.references import by_reference
 from .dirichlet import log_tails, match_moments
 
 
+@by_reference
 class Tally(NamedTuple):
     """N items, K classes, A actions, W workers. Without workers, W = 0 and an action is an item."""
 

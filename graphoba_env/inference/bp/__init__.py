@@ -1,5 +1,5 @@
 """Belief propagation: `model` owns the arrays, and the other modules are its kernels."""
 
-from .model import BPBeliefs, IndependentBeliefs
+from .model import BPBeliefs, IndependentBeliefs, packed_models
 
-__all__ = ["BPBeliefs", "IndependentBeliefs"]
+__all__ = ["BPBeliefs", "IndependentBeliefs", "packed_models"]

@@ -4,23 +4,22 @@ Each is written once in `two_class` and once in `many_class`. The compiler picks
 the arrays, so the kernels built on them are written only once and pay nothing for the choice.
 """
 
-from typing import Any
+from typing import NoReturn
 
 from numba import types
 from numba.extending import overload
 
-from ...compiled.jit import INNER_OPTIONS
+from ...compiled.jit import INNER_OPTIONS, Kernel
 from . import many_class, two_class
-from .state import State
 
 
-def _by_shape(name: str) -> Any:
-    def step(*args: Any) -> Any:
+def _by_shape(name: str) -> Kernel:
+    def step(*args: object) -> NoReturn:
         raise TypeError(f"{name} can only be called from a kernel")
 
     @overload(step, strict=False, jit_options={**INNER_OPTIONS, "forceinline": True})
-    def choose(first: Any, *args: Any) -> Any:
-        array = first if isinstance(first, types.Array) else first[State._fields.index("field")]
+    def choose(first: types.Type, *args: types.Type) -> Kernel:
+        array = first if isinstance(first, types.Array) else first.type_of("field")
         return getattr(two_class if array.ndim == 1 else many_class, name)
 
     return step
@@ -45,6 +44,8 @@ sweep = _by_shape("sweep")
 confidence = _by_shape("confidence")
 # (state, v, tie_class) -> confidence: write the observation and the prediction.
 publish = _by_shape("publish")
+# (state, v, row): write the log marginals less their mean.
+write_log_odds = _by_shape("write_log_odds")
 keep_field = _by_shape("keep_field")
 restore_field = _by_shape("restore_field")
 clear_field = _by_shape("clear_field")

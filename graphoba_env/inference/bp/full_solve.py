@@ -1,7 +1,6 @@
-"""Solving a component afresh, by synchronous sweeps."""
+"""The full solve of a component: synchronous sweeps from a cold start."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -9,14 +8,14 @@ from ...compiled.jit import inner
 from ...compiled.prefetch import prefetch_row
 from .arithmetic import clear_field, copy_row, recount, start_message, sweep
 from .propagate import is_large, keep_messages, touch
-from .state import State, arcs_of
+from .state import State, arcs_of, if_uncached
 
 SWEEPS = 500
 
 
 @inner(inline=False)
-def full_solve(state: State, component: Any, trial: bool) -> None:
-    """Synchronous BP from uninformative messages: the definition of the beliefs."""
+def full_solve(state: State, component: np.record, trial: bool) -> None:
+    """Run synchronous BP from uninformative messages, which is what defines the beliefs."""
     network, status = state.network, state.status[0]
     members = network.members[component.first : component.last]
     for slot, v in enumerate(members):
@@ -24,7 +23,7 @@ def full_solve(state: State, component: Any, trial: bool) -> None:
         if trial:
             keep_messages(state, v)
         state.queue[slot] = v
-        state.vertices[v].unsent = state.extras[v].leeway = 0.0
+        state.vertices[v].residual = state.extras[v].leeway = 0.0
         clear_field(state, v)
         for arc in arcs_of(state, v):
             start_message(state, arc)
@@ -38,7 +37,7 @@ def full_solve(state: State, component: Any, trial: bool) -> None:
 
     for slot, v in enumerate(members):
         _prefetch_incoming(state, members, slot)
-        state.vertices[v].unsent = 0.0
+        state.vertices[v].residual = 0.0
         recount(state, v)
     if not trial:
         head = state.vertices[members[0]]
@@ -48,17 +47,19 @@ def full_solve(state: State, component: Any, trial: bool) -> None:
 
 @inner
 def _sweep(state: State, members: np.ndarray, n_awake: int, damping: float) -> int:
-    """One synchronous sweep of the queued vertices. The others' messages would not change, as they
-    have heard nothing new. Queue those that have, and return how many."""
+    """Sweep the queued vertices, queue those that heard something new, and return how many.
+
+    The messages of all other vertices would not change.
+    """
     threshold, work = 0.01 * state.status[0].tolerance, 0
     senders = state.queue[:n_awake]
     for slot, v in enumerate(senders):
         _prefetch_incoming(state, senders, slot)
         change, drift = sweep(state, v, damping)
-        state.vertices[v].unsent += change if drift <= 0 else math.inf
+        state.vertices[v].residual += change if drift <= 0 else math.inf
     for v in senders:
-        due = state.vertices[v].unsent > threshold
-        state.vertices[v].unsent = 0.0 if due else state.vertices[v].unsent
+        due = state.vertices[v].residual > threshold
+        state.vertices[v].residual = 0.0 if due else state.vertices[v].residual
         state.awake[v] |= due & (damping > 0)
         for arc in arcs_of(state, v):
             copy_row(state.message, state.next_message, arc)
@@ -74,7 +75,7 @@ def _sweep(state: State, members: np.ndarray, n_awake: int, damping: float) -> i
     return n_queued
 
 
-@inner
+@if_uncached
 def _prefetch_incoming(state: State, vertices: np.ndarray, slot: int) -> None:
     if is_large(state) and slot + 3 < len(vertices):
         for arc in arcs_of(state, vertices[slot + 3]):

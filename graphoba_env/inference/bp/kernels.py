@@ -1,11 +1,13 @@
 """Taking a label, and trying one without taking it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ...compiled.jit import inner, kernel
 from ...compiled.prefetch import AHEAD, prefetch_row
+from ...compiled.references import by_reference
 from ..dirichlet import log_evidence
 from ..tally import Tally, item_of, posterior_after, record
 from .arithmetic import (
@@ -21,10 +23,10 @@ from .arithmetic import (
     set_evidence,
 )
 from .full_solve import full_solve
-from .propagate import ESTIMATE, REAL, TRIAL, enqueue, is_large, owed, spread, touch
-from .state import TINY_FIELD, State, arcs_of
+from .propagate import ESTIMATE, REAL, TRIAL, enqueue, is_large, residual_effect, spread, touch
+from .state import TINY_FIELD, State, arcs_of, if_uncached
 
-# A local update that passes more than this many sweeps' worth of messages is solved afresh.
+# A local update that passes more than this many sweeps' worth of messages gets a full solve.
 MAX_LOCAL_SWEEPS = 40
 # A guess passes so many messages, and so many more for each neighbour: about two hops.
 GUESS_WORK, GUESS_WORK_A_NEIGHBOUR = 100, 12
@@ -35,7 +37,15 @@ FINEST_ESTIMATE = 8
 AS_TRIAL, FOR_GOOD = np.True_, np.False_
 
 
-@inner
+@by_reference
+class Model(NamedTuple):
+    """All the arrays of one `BPBeliefs`."""
+
+    state: State
+    tally: Tally
+
+
+@inner(inline=False)
 def _set_posterior(state: State, tally: Tally, v: int, posterior: np.ndarray) -> None:
     log_evidence(posterior, tally.tail, tally.scratch[2])
     set_evidence(state, v, tally.scratch[2])
@@ -51,22 +61,27 @@ def _start_at(state: State, v: int) -> None:
 @inner
 def _keep(state: State, v: int) -> None:
     extra = state.extras[v]
-    extra.kept_residual, extra.kept_leeway = state.vertices[v].unsent, extra.leeway
+    extra.kept_residual, extra.kept_leeway = state.vertices[v].residual, extra.leeway
     keep_field(state, v)
+
+
+@if_uncached
+def _prefetch_published(state: State, v: int) -> None:
+    prefetch_row(state.vertices, v)
+    prefetch_row(state.extras, v)
+    prefetch_row(state.observation, v)
+    prefetch_row(state.changed_at, v)
 
 
 @inner
 def _publish_touched(state: State, step: int) -> float:
+    """Write the marginals of the vertices that changed, and return the change in Σ h."""
     status, gain = state.status[0], 0.0
     tie_class, keeping = status.tie_class, status.keeping
     touched, large = state.touched[: status.n_touched], is_large(state)
     for slot, v in enumerate(touched):
         if large and slot + AHEAD < len(touched):
-            w = touched[slot + AHEAD]
-            prefetch_row(state.vertices, w)
-            prefetch_row(state.extras, w)
-            prefetch_row(state.observation, w)
-            prefetch_row(state.changed_at, w)
+            _prefetch_published(state, touched[slot + AHEAD])
         vertex = state.vertices[v]
         if margin(state, v) < TINY_FIELD and vertex.slack == math.inf:
             recount(state, v)  # other vertices did so when they sent
@@ -81,12 +96,13 @@ def _publish_touched(state: State, step: int) -> float:
 
 
 @kernel(allocates=False)
-def forget(state: State, tally: Tally) -> None:
-    """The beliefs before any label."""
+def forget(model: Model) -> bool:
+    """Clear all labels. Return whether ties are the solution; if not, `solve_all` must follow."""
+    state, tally = model.state, model.tally
     network, status = state.network, state.status[0]
     logs = tally.scratch[2]
     log_evidence(tally.prior, tally.tail, logs)
-    neutral = len(network.pulls) == 0
+    neutral = len(network.offsets) == 0
     for k in range(len(logs)):
         neutral &= logs[k] == logs[0]
     status.n_stuck = status.keeping = 0
@@ -94,23 +110,34 @@ def forget(state: State, tally: Tally) -> None:
         clear_row(state.message, arc)
     for v in range(len(state.vertices)):
         vertex, site = state.vertices[v], network.sites[v]
-        # What the vertices around w leave unsent moves w's marginal by at most ½·slack·reach(w).
+        # The residuals around w move w's marginal by at most ½·slack·reach(w).
         vertex.slack = 1.8 * status.tolerance / site.exposure if site.onward else math.inf
-        vertex.unsent, vertex.stuck = 0.0, False
+        vertex.residual, vertex.stuck = 0.0, False
         if is_large(state):
             state.extras[v].leeway = 0.0
         set_evidence(state, v, logs)
         clear_field(state, v)
         vertex.confidence = publish(state, v, status.tie_class)
         state.changed_at[v] = 0
-    if not neutral:
-        for component in network.components:
-            full_solve(state, component, FOR_GOOD)
-        _publish_touched(state, np.int64(0))
+    return neutral
 
 
 @kernel(allocates=False)
-def observe(state: State, tally: Tally, action: int, label: int) -> float:
+def solve_all(model: Model) -> None:
+    """Give every component a full solve, before any label."""
+    for component in model.state.network.components:
+        full_solve(model.state, component, FOR_GOOD)
+    _publish_touched(model.state, np.int64(0))
+
+
+@kernel(allocates=False)
+def observe(model: Model, action: int, label: int) -> float:
+    """Call `take_label` from Python."""
+    return take_label(model.state, model.tally, action, label)
+
+
+@inner
+def take_label(state: State, tally: Tally, action: int, label: int) -> float:
     """Take a label, and return the change in Σ h."""
     record(tally, action, label)
     v = item_of(tally, action)
@@ -136,12 +163,12 @@ def _spread_until(state: State, precision: float, max_work: int, mode: int) -> f
     while spread(state, floor, last_work - status.work, mode):
         touched, neglected = state.touched[: status.n_touched], 0.0
         for v in touched:
-            neglected += owed(state, v, mode)
+            neglected += residual_effect(state, v, mode)
         if neglected <= precision:
             return neglected
         floor *= min(0.25, (precision / neglected) ** 2)
         for v in touched:
-            if owed(state, v, mode) > floor:
+            if residual_effect(state, v, mode) > floor:
                 enqueue(state, v)
     return math.inf
 
@@ -153,7 +180,7 @@ def _undo(state: State) -> float:
     for v in state.touched[: status.n_touched]:
         vertex, extra = state.vertices[v], state.extras[v]
         gain += confidence(state, v) - vertex.confidence
-        vertex.unsent = extra.kept_residual
+        vertex.residual = extra.kept_residual
         if large:
             extra.leeway = extra.kept_leeway
         restore_field(state, v)
@@ -169,7 +196,7 @@ def _undo(state: State) -> float:
 def try_label(
     state: State, tally: Tally, action: int, label: int, precision: float
 ) -> tuple[float, float]:
-    """The change in Σ h if `label` arrived, and a bound on its error.
+    """Return the change in Σ h if `label` arrived, and a bound on its error.
 
     At `precision` 0 that is the reward of the step. Above, it is an estimate so close to it. At
     infinity it is a guess from close by, with no bound.
@@ -209,10 +236,9 @@ def try_label(
 
 
 @kernel(allocates=False)
-def gains(
-    state: State, tally: Tally, actions: np.ndarray, precisions: np.ndarray, out: np.ndarray
-) -> None:
+def gains(model: Model, actions: np.ndarray, precisions: np.ndarray, out: np.ndarray) -> None:
     """Fill `out`, and replace each of `precisions` by the error that was reached."""
+    state, tally = model.state, model.tally
     for row in range(len(actions)):
         precision, precisions[row] = precisions[row], 0.0
         for label in range(out.shape[1]):

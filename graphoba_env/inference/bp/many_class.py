@@ -52,7 +52,9 @@ def _message(state: State, v: int, arc: int, out: np.ndarray) -> None:
             for j in range(n_classes):
                 value += network.tables[arc, j, k] * weights[j]
                 excess += network.tables[arc, j, k] * excesses[j]
-            out[k] = _log(value, excess) + (network.pulls[arc, k] if len(network.pulls) else 0.0)
+            out[k] = _log(value, excess) + (
+                network.offsets[arc, k] if len(network.offsets) else 0.0
+            )
         return
 
     same = max(0.5 * (1 + link.strength), SMALLEST_ENTRY)
@@ -172,7 +174,7 @@ def _blend(message: np.ndarray, old: np.ndarray, damping: float) -> None:
 
 
 @inner
-def _weigh(state: State, v: int) -> tuple[float, float]:
+def _unnormalised(state: State, v: int) -> tuple[float, float]:
     """Put the unnormalised marginals in scratch row 0; return their sum and the top field."""
     top, total = _top_two(state, v)[0], 0.0
     for k in range(state.field.shape[1]):
@@ -182,11 +184,11 @@ def _weigh(state: State, v: int) -> tuple[float, float]:
 
 
 def confidence(state: State, v: int) -> float:
-    return 1 / _weigh(state, v)[0]
+    return 1 / _unnormalised(state, v)[0]
 
 
 def publish(state: State, v: int, tie_class: int) -> float:
-    total, top = _weigh(state, v)
+    total, top = _unnormalised(state, v)
     for k in range(state.field.shape[1] - 1, -1, -1):
         state.observation[v, k] = state.scratch[0, k] / total
         if state.field[v, k] == top:
@@ -194,6 +196,14 @@ def publish(state: State, v: int, tie_class: int) -> float:
     if state.field[v, tie_class] == top:
         state.predicted[v] = tie_class
     return 1 / total
+
+
+def write_log_odds(state: State, v: int, row: np.ndarray) -> None:
+    total = 0.0
+    for k in range(len(row)):
+        total += state.field[v, k]
+    for k in range(len(row)):
+        row[k] = state.field[v, k] - total / len(row)
 
 
 def keep_field(state: State, v: int) -> None:

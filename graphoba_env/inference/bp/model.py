@@ -1,10 +1,14 @@
 """The belief models `bp` and `independent`."""
 
-from typing import Any
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ... import checks
+from ...compiled.addresses import Packed
 from ...compiled.jit import direct
 from ...graph import Graph
 from ..beliefs import Beliefs
@@ -12,13 +16,13 @@ from ..watch import GainWatch
 from . import kernels
 from .network import network_of
 from .staleness import LocalGainWatch
-from .state import Network, State, new_state, variant_of
+from .state import Network, State, moved_to, new_state, variant_of
 
 DEFAULT_TOLERANCE = 2e-5
 
-_forget, _observe, _gains = (
-    direct(kernel, variant=variant_of)
-    for kernel in (kernels.forget, kernels.observe, kernels.gains)
+_forget, _solve_all, _observe, _gains = (
+    direct(kernel, variant=attrgetter("variant"))
+    for kernel in (kernels.forget, kernels.solve_all, kernels.observe, kernels.gains)
 )
 
 
@@ -27,13 +31,17 @@ class BPBeliefs(Beliefs):
 
     The beliefs are those of synchronous sweeps from uninformative messages, so they do not depend
     on the order of labels. Where there is only one fixed point, a label is followed only as far
-    as it matters; elsewhere its component is solved afresh.
+    as it matters; elsewhere its component gets a full solve.
 
     Args:
-        tolerance: the error allowed in a marginal.
+        graph: The items and their couplings.
+        tolerance: The error allowed in a marginal.
+        **options: Those of `Beliefs`.
     """
 
+    accepts_gold_and_given = False
     state: State
+    packed: Packed  # the arrays, as kernels take them
 
     def __init__(self, graph: Graph, *, tolerance: float = DEFAULT_TOLERANCE, **options: Any):
         self.tolerance = checks.positive_number("tolerance", tolerance)
@@ -43,29 +51,39 @@ class BPBeliefs(Beliefs):
         return network_of(self.graph)
 
     def _build(self) -> None:
-        n_classes = self.graph.n_classes
-        self.state = new_state(self._network(), n_classes, self.tie_class, self.tolerance)
-        self._sure_to_converge = bool(self.state.network.components["unique"].all())
+        network, last = self._network(), getattr(self, "state", None)
+        if last is not None and last.own.ndim == network.bias.ndim:
+            self.state = moved_to(last, network)
+        else:
+            self.state = new_state(network, self.graph.n_classes, self.tie_class, self.tolerance)
+        self._pack()
+
+    def _pack(self) -> None:
+        self.packed = Packed(kernels.Model(self.state, self.tally), variant_of(self.state))
+        self._n_stuck = self.state.status["n_stuck"]
 
     def _forget(self) -> None:
-        _forget(self.state, self.tally)
+        if not _forget(self.packed):
+            _solve_all(self.packed)
 
     def _observe(self, action: int, label: int) -> float:
-        return _observe(self.state, self.tally, action, label)
+        return _observe(self.packed, action, label)
 
     def _gains(self, actions: np.ndarray) -> np.ndarray:
         return self.estimate_gains(actions, 0.0)[0]
 
-    def estimate_gains(self, actions: Any, precision: Any) -> tuple[np.ndarray, np.ndarray]:
+    def estimate_gains(
+        self, actions: ArrayLike | None, precision: ArrayLike
+    ) -> tuple[np.ndarray, np.ndarray]:
         actions = self.checked_actions(actions)
         gains, errors = np.empty((len(actions), self.graph.n_classes)), np.empty(len(actions))
         errors[:] = precision
-        _gains(self.state, self.tally, actions, errors, gains)
+        _gains(self.packed, actions, errors, gains)
         return gains, errors
 
     @property
     def converged(self) -> bool:
-        return self._sure_to_converge or not self.state.status["n_stuck"][0]
+        return not self._n_stuck.item()
 
     @property
     def fields(self) -> np.ndarray:
@@ -76,7 +94,7 @@ class BPBeliefs(Beliefs):
     def marginals(self) -> np.ndarray:
         return self._marginals_of(slice(None))
 
-    def _marginals_of(self, vertices: Any) -> np.ndarray:
+    def _marginals_of(self, vertices: np.ndarray | slice) -> np.ndarray:
         field = self.fields[vertices]
         if field.ndim == 1:
             half = 0.5 * np.tanh(field)
@@ -84,7 +102,7 @@ class BPBeliefs(Beliefs):
         weights = np.exp(field - field.max(axis=1, keepdims=True))
         return weights / weights.sum(axis=1, keepdims=True)
 
-    def log_odds_of(self, vertices: Any) -> np.ndarray:
+    def log_odds_of(self, vertices: np.ndarray | slice) -> np.ndarray:
         field = self.fields[vertices]
         if field.ndim == 1:
             return _side_by_side(-field, field)
@@ -100,18 +118,35 @@ class BPBeliefs(Beliefs):
         return (self.state.changed_at > step).nonzero()[0]
 
     def watch_gains(self) -> GainWatch:
-        return LocalGainWatch(self)
+        return LocalGainWatch(self, self.state)
+
+    def __getstate__(self) -> dict[str, object]:
+        return self.__dict__ | {"packed": None}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        super().__setstate__(state)
+        self._pack()
 
 
 def _side_by_side(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """np.stack, less the several microseconds of its checks."""
+    """Do `np.stack`, without the several microseconds of its checks."""
     both = np.empty((len(first), 2))
     both[:, 0], both[:, 1] = first, second
     return both
 
 
 class IndependentBeliefs(BPBeliefs):
-    """Each vertex by its own labels alone: the paper's "without BP"."""
+    """Judges each vertex by its own labels alone: the paper's "without BP"."""
 
     def _network(self) -> Network:
         return network_of(self.graph.without_edges)
+
+
+def packed_models(copies: Sequence[Beliefs]) -> list[Packed]:
+    """Return the arrays of each copy of some beliefs, or nothing unless one kernel serves all."""
+    first = copies[0]
+    is_plain = first.prices is None and first.round_size == 1
+    if not is_plain or type(first) not in (BPBeliefs, IndependentBeliefs):
+        return []
+    models = [copy.packed for copy in cast(Sequence[BPBeliefs], copies)]
+    return models if len({model.variant for model in models}) == 1 else []

@@ -1,33 +1,36 @@
 """Turns a graph into the network that the kernels walk."""
 
+from operator import attrgetter
+
 import numpy as np
 
 from ... import checks
+from ...compiled.jit import direct
 from ...graph import Graph, once_a_graph
-from . import structure
 from .state import ARC, COMPONENT, INDEX, SITE, Network
+from .structure import study
 
 # Past this strength the two-class arithmetic loses digits, and the general one takes over.
 TWO_CLASS_MAX_STRENGTH = 0.9999
 # Stands for a table's zeros, so that contradicting labels stay finite.
 SMALLEST_ENTRY = 1e-100
 
+_study = direct(study, variant=attrgetter("bias.ndim"))
+
 
 @once_a_graph
 def network_of(graph: Graph) -> Network:
+    """Return the network of a graph, which is built once."""
     return build_network(graph)
 
 
 def build_network(graph: Graph, general: bool = False) -> Network:
-    """`general` asks for the K-class arithmetic even where the two-class one would do."""
-    network = _laid_out(graph, general)
-    paths = np.empty((len(network.arcs) // 2, 2))
-    structure.measure_reach(network, paths, np.zeros((graph.n_vertices, 2)))
-    return network
-
-
-def _laid_out(graph: Graph, general: bool) -> Network:
-    n, k, edges = graph.n_vertices, graph.n_classes, checks.read_only(graph.edges)
+    """Build a network. `general` asks for the K-class arithmetic even if there are two classes."""
+    n, k, edges = (
+        graph.n_vertices,
+        graph.n_classes,
+        checks.read_only(np.ascontiguousarray(graph.edges, np.int32)),
+    )
     tables = None
     if graph.couplings.ndim == 3 and len(edges):
         largest = graph.couplings.max(axis=(1, 2), keepdims=True)
@@ -41,28 +44,25 @@ def _laid_out(graph: Graph, general: bool) -> Network:
     general |= k > 2 or np.abs(strengths).max(initial=0) > TWO_CLASS_MAX_STRENGTH
     m, row = 2 * len(edges), (k,) if general else ()
 
-    starts = np.zeros(n + 1, INDEX)
-    starts[1:] = np.cumsum(np.bincount(edges.ravel(), minlength=n))
     network = Network(
-        starts=starts,
+        starts=np.zeros(n + 1, INDEX),
         arcs=np.zeros(m, ARC),
         sites=np.zeros(n, SITE),
         components=np.zeros(n, COMPONENT),
         members=np.zeros(n, INDEX),
-        pulls=np.zeros((0, *row)),
+        offsets=np.zeros((0, *row)),
         bias=np.zeros((n, *row)),
         tables=np.zeros((0, k, k)),
     )
-    forward = np.zeros(len(edges), INDEX)
-    structure.lay_arcs(network, edges, strengths, starts.copy(), forward)
-    if tables is not None:
-        network = _with_tables(network, tables, forward)
-    n_components = structure.find_components(network, edges)
-    return network._replace(components=network.components[:n_components].copy())
+    forward = np.empty(len(edges), INDEX)
+    scratch = np.empty((len(edges), 2)), np.zeros((n, 2))
+    n_components = _study(network, edges, strengths, forward, *scratch)
+    network = network._replace(components=network.components[:n_components].copy())
+    return network if tables is None else _with_tables(network, tables, forward)
 
 
 def _table_strengths(logs: np.ndarray) -> np.ndarray:
-    """tanh(¼ log of the largest cross ratio); for two classes, with its sign."""
+    """Return tanh(¼ log of each table's largest cross ratio), signed for two classes."""
     if logs.shape[1] == 2:
         return np.tanh(((logs[:, 0, 0] - logs[:, 0, 1]) + (logs[:, 1, 1] - logs[:, 1, 0])) / 4)
     spreads = [np.ptp(logs - logs[:, [row]], axis=2).max(axis=1) for row in range(logs.shape[1])]
@@ -70,15 +70,15 @@ def _table_strengths(logs: np.ndarray) -> np.ndarray:
 
 
 def _with_tables(network: Network, tables: np.ndarray, forward: np.ndarray) -> Network:
-    """Split each arc's table into a part that answers the sender and a pull on the receiver."""
+    """Split each arc's table into a part that answers the sender and an offset to the receiver."""
     by_arc = np.empty((len(network.arcs), *tables.shape[1:]))
     by_arc[forward] = tables
     by_arc[network.arcs["reverse"][forward]] = tables.transpose(0, 2, 1)
     if network.bias.ndim == 1:
-        pull = np.log(by_arc[:, :, 1].prod(axis=1) / by_arc[:, :, 0].prod(axis=1)) / 4
-        np.add.at(network.bias, network.arcs["target"], pull)
+        offset = np.log(by_arc[:, :, 1].prod(axis=1) / by_arc[:, :, 0].prod(axis=1)) / 4
+        np.add.at(network.bias, network.arcs["target"], offset)
     else:
         totals = np.sort(by_arc, axis=1).sum(axis=1)  # sorted, so that equal columns tie exactly
-        pull = np.log(totals / totals.max(axis=1, keepdims=True))
+        offset = np.log(totals / totals.max(axis=1, keepdims=True))
         network = network._replace(tables=by_arc / totals[:, None])
-    return network._replace(pulls=pull) if pull.any() else network
+    return network._replace(offsets=offset) if offset.any() else network

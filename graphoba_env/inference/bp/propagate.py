@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
+from ...compiled.intrinsics import trailing_zeros
 from ...compiled.jit import inner
 from ...compiled.prefetch import AHEAD, prefetch_row
 from .arithmetic import copy_row, margin, prepare, send
-from .state import State, arcs_of, outgrows_cache
+from .state import State, arcs_of, if_uncached, outgrows_cache
 
 # A change is passed on once it is this share of the vertex's own log-odds, however small both
 # are: far from any label, the prediction is the sign of a tiny number.
@@ -24,24 +24,30 @@ REAL, TRIAL, ESTIMATE = np.arange(3)
 
 @inner
 def is_large(state: State) -> bool:
+    """Return whether the rule for large graphs applies."""
     return outgrows_cache(state) and len(state.message) > LARGE_ARCS
 
 
 @inner
-def owed(state: State, v: int, mode: int) -> float:
-    """In a trial, the most that Σ h could still change if `v` sent what the mode cares for."""
+def residual_effect(state: State, v: int, mode: int) -> float:
+    """Return how far Σ h could change if `v` sent the residual that a trial of this mode heeds.
+
+    In a real step it is 1 if the residual is too large a share of the vertex's log-odds, else 0.
+    """
     vertex = state.vertices[v]
     lead = margin(state, v)
     allowed = RELATIVE_SLACK * lead
     if is_large(state):
         allowed = max(LARGE_RELATIVE_SLACK * lead, min(lead, state.extras[v].leeway))
     if mode == ESTIMATE:
-        new = vertex.unsent - (0.0 if vertex.sent else state.extras[v].kept_residual)
-        real_step_sends = vertex.unsent > min(allowed, vertex.slack)
+        new = vertex.residual - (0.0 if vertex.sent else state.extras[v].kept_residual)
+        real_step_sends = vertex.residual > min(allowed, vertex.slack)
         return real_step_sends * 0.5 * new * state.network.sites[v].onward
     # A leaf, whose slack is infinite, has nobody to pass a change on to.
-    matters = (vertex.unsent > allowed) & (vertex.slack < math.inf)
-    return matters * (1.0 if mode == REAL else 0.5 * vertex.unsent * state.network.sites[v].onward)
+    matters = (vertex.residual > allowed) & (vertex.slack < math.inf)
+    return matters * (
+        1.0 if mode == REAL else 0.5 * vertex.residual * state.network.sites[v].onward
+    )
 
 
 @inner
@@ -56,21 +62,23 @@ def touch(state: State, v: int) -> None:
 
 @inner
 def enqueue(state: State, v: int) -> None:
+    """List `v` as a sender of the next round."""
     state.queue[state.status[0].n_queued] = v
     state.status[0].n_queued += 1
 
 
 @inner
 def keep_messages(state: State, v: int) -> None:
+    """Save the messages from `v` before a trial first changes them."""
     if not state.vertices[v].sent:
         state.vertices[v].sent = True
         for arc in arcs_of(state, v):
             copy_row(state.kept_message, state.message, arc)
 
 
-@inner
+@if_uncached
 def _set_leeways(state: State, v: int) -> None:
-    """Work out that of `v`, which has just sent, and narrow those of its neighbours."""
+    """Compute the leeway of `v`, which has just sent, and narrow those of its neighbours."""
     lead, leeway = margin(state, v), math.inf
     for arc in arcs_of(state, v):
         link = state.network.arcs[arc]
@@ -80,7 +88,7 @@ def _set_leeways(state: State, v: int) -> None:
     state.extras[v].leeway = leeway
 
 
-@inner
+@if_uncached
 def _prefetch_ahead(state: State, slot: int, n_queued: int) -> None:
     """Fetch in three stages what the next senders will need; each stage reads the one before."""
     network = state.network
@@ -103,11 +111,19 @@ def _prefetch_ahead(state: State, slot: int, n_queued: int) -> None:
                 prefetch_row(state.extras, link.target)
 
 
-@inner
-def _sort(vertices: np.ndarray, marks: np.ndarray | None) -> None:
-    """Put distinct vertices in the order of memory, if that matters."""
-    if marks is None:
-        return
+@if_uncached
+def _prefetch_receiver(state: State, slot: int, mode: int) -> None:
+    prefetch_row(state.vertices, state.heard[slot])
+    prefetch_row(state.extras, state.heard[slot])
+    if mode != REAL:
+        prefetch_row(state.network.sites, state.heard[slot])
+
+
+@if_uncached
+def _sort_heard(state: State, n_heard: int) -> None:
+    """Put the vertices that have heard in the order of memory."""
+    vertices = state.heard[:n_heard]
+    marks: np.ndarray = state.marks  # type: ignore[assignment]
     one, slot = np.uint64(1), np.uint64(0)
     for v in vertices:
         marks[v >> 6] |= one << np.uint64(v & 63)
@@ -120,7 +136,7 @@ def _sort(vertices: np.ndarray, marks: np.ndarray | None) -> None:
 
 @inner
 def spread(state: State, floor: float, max_work: int, mode: int) -> bool:
-    """Let queued vertices send until none has too much unsent; False if that took too long."""
+    """Let queued vertices send until no residual is too large. Return False if out of work."""
     starts, status = state.network.starts, state.status[0]
     n_queued, n_touched, work = np.uint64(status.n_queued), np.uint64(status.n_touched), 0
     finished, large = True, is_large(state)
@@ -128,7 +144,7 @@ def spread(state: State, floor: float, max_work: int, mode: int) -> bool:
     while n_queued:
         n_heard = np.uint64(0)
         for slot in range(n_queued):
-            if outgrows_cache(state) and finished:
+            if finished:
                 _prefetch_ahead(state, np.int64(slot), np.int64(n_queued))
             v = state.queue[slot]
             first, last = starts[v], starts[v + 1]
@@ -138,12 +154,12 @@ def spread(state: State, floor: float, max_work: int, mode: int) -> bool:
             work += last - first
             if mode != REAL:
                 keep_messages(state, v)
-            state.vertices[v].unsent = 0.0
+            state.vertices[v].residual = 0.0
             sender = prepare(state, v)
             for arc in range(np.uint64(first), np.uint64(last)):
                 w = state.network.arcs[arc].target
                 receiver = state.vertices[w]
-                receiver.unsent += send(state, sender, arc, w)
+                receiver.residual += send(state, sender, arc, w)
                 state.heard[n_heard] = w
                 n_heard += np.uint64(receiver.heard == 0)
                 receiver.heard = True
@@ -151,22 +167,19 @@ def spread(state: State, floor: float, max_work: int, mode: int) -> bool:
                 _set_leeways(state, v)
 
         if 32 * n_heard > len(state.vertices):
-            _sort(state.heard[:n_heard], state.marks)
+            _sort_heard(state, n_heard)
         n_queued = np.uint64(0)
         for slot in range(n_heard):
             ahead = slot + np.uint64(AHEAD)
             if large and ahead < n_heard:
-                prefetch_row(state.vertices, state.heard[ahead])
-                prefetch_row(state.extras, state.heard[ahead])
-                if mode != REAL:
-                    prefetch_row(state.network.sites, state.heard[ahead])
+                _prefetch_receiver(state, ahead, mode)
             w = state.heard[slot]
             receiver = state.vertices[w]
             state.queue[n_queued] = state.touched[n_touched] = w
             n_touched += np.uint64(receiver.touched == 0)
             receiver.heard, receiver.touched = False, True
-            due = (receiver.unsent > receiver.slack) & (mode != ESTIMATE)
-            n_queued += np.uint64(due | (owed(state, w, mode) > floor))
+            due = (receiver.residual > receiver.slack) & (mode != ESTIMATE)
+            n_queued += np.uint64(due | (residual_effect(state, w, mode) > floor))
     status.n_queued, status.n_touched = 0, n_touched
     status.work += work
     return finished

@@ -1,19 +1,15 @@
 """Which gains a label may have changed, and by how much."""
 
-from __future__ import annotations
-
 import math
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...compiled.jit import direct, inner, kernel
+from ..beliefs import Beliefs
 from ..watch import GainWatch
-from .state import INDEX, Network
-
-if TYPE_CHECKING:
-    from .model import BPBeliefs
+from .state import INDEX, Network, State
 
 # An effect on a gain is followed no further once it is this small.
 NEGLIGIBLE = 3e-6
@@ -24,6 +20,8 @@ HOP = np.dtype([("arc", INDEX), ("last", INDEX), ("back", np.int64), ("influence
 
 
 class Move(NamedTuple):
+    """How one vertex's marginal has changed."""
+
     size: float  # of the change in a marginal, summed over classes
     gap: float  # the closest that the best class came to another
     response: float  # the change in what a unit push on the vertex does to Σ h
@@ -32,55 +30,61 @@ class Move(NamedTuple):
 class LocalGainWatch(GainWatch):
     """Follows each changed marginal back along the paths by which a trial could reach it."""
 
-    beliefs: BPBeliefs
-
-    def __init__(self, beliefs: BPBeliefs) -> None:
+    def __init__(self, beliefs: Beliefs, state: State) -> None:
         super().__init__(beliefs)
-        state = beliefs.state
+        self._beliefs, self._state = beliefs, state
         self._seen = state.observation.copy()
         self._path = np.zeros(MAX_DEPTH, HOP)
         self._budgets = np.zeros(len(state.network.components), np.int64)
-        blank = not (beliefs.step or beliefs.fields.any() or len(state.network.pulls))
+        blank = not (beliefs.step or state.vertices["field"].any() or len(state.network.offsets))
         if blank and state.field.ndim == 1 and beliefs.pairs is None:
             self._start_from_ceilings()
 
     def _start_from_ceilings(self) -> None:
-        """While all beliefs are ties, a label moves no vertex by more than the paths to it allow,
-        so most vertices of a large graph never need weighing."""
-        beliefs, network = self.beliefs, self.beliefs.state.network
+        """Bound the gains while all beliefs are ties, so that most are never evaluated.
+
+        A label then moves no vertex by more than the paths to it allow.
+        """
+        beliefs, network = self._beliefs, self._state.network
         prior = beliefs.prior[0]
         alone = beliefs.solo_gains([0]).max() if beliefs.tally.tail else 0.5 / (1 + 2 * prior)
         unique = network.components["unique"][network.sites["component"]]
-        self.doubt[unique] = alone * (1 + 1.02 * network.sites["reach"][unique])
+        self.staleness[unique] = alone * (1 + 1.02 * network.sites["reach"][unique])
 
-    def _add_doubt(self) -> None:
-        beliefs, state = self.beliefs, self.beliefs.state
+    def _raise_staleness(self) -> None:
+        beliefs, state = self._beliefs, self._state
         by_pair = beliefs.pairs is not None
-        doubt = np.zeros(len(self._seen)) if by_pair else self.doubt
+        staleness = np.zeros(len(self._seen)) if by_pair else self.staleness
         changed = beliefs.changed_since(self.step)
-        spread_doubt(
-            state.network, changed, self._seen, state.observation, self._path, self._budgets, doubt
+        spread_staleness(
+            state.network,
+            changed,
+            self._seen,
+            state.observation,
+            self._path,
+            self._budgets,
+            staleness,
         )
         if by_pair:
-            self.doubt += doubt[beliefs.items]
-        self.doubt[beliefs.answered_since(self.step)] = np.inf
+            self.staleness += staleness[beliefs.items]
+        self.staleness[beliefs.answered_since(self.step)] = np.inf
 
     @property
     def work(self) -> int:
-        return int(self.beliefs.state.status["work"][0])
+        return int(self._state.status["work"][0])
 
 
 @kernel(allocates=False)
-def _spread_doubt(
+def _spread_staleness(
     network: Network,
     changed: np.ndarray,
     seen: np.ndarray,
     now: np.ndarray,
     path: np.ndarray,
     budgets: np.ndarray,
-    doubt: np.ndarray,
+    staleness: np.ndarray,
 ) -> None:
-    """Add to `doubt` for the move of each changed vertex from `seen` to `now`."""
+    """Add to `staleness` for the move of each changed vertex from `seen` to `now`."""
     for v in changed:
         index = network.sites[v].component
         component = network.components[index]
@@ -89,16 +93,16 @@ def _spread_doubt(
         index = network.sites[v].component
         move = _take_move(seen[v], now[v], network.sites[v].reach)
         if budgets[index] > 0:
-            budgets[index] -= _walk(network, v, move, path, budgets[index], doubt)
+            budgets[index] -= _walk(network, v, move, path, budgets[index], staleness)
             budgets[index] = max(budgets[index], 0)
         if budgets[index] == 0:
             component = network.components[index]
             for member in network.members[component.first : component.last]:
-                doubt[member] = math.inf
+                staleness[member] = math.inf
             budgets[index] = -1
 
 
-spread_doubt = direct(_spread_doubt, variant=attrgetter("bias.ndim"))
+spread_staleness = direct(_spread_staleness, variant=attrgetter("bias.ndim"))
 
 
 @inner
@@ -122,7 +126,7 @@ def _take_move(seen: np.ndarray, now: np.ndarray, reach: float) -> Move:
 
 @inner
 def _effect(influence: float, move: Move) -> float:
-    """How much a vertex's move can change a trial that pushes it by up to `influence`.
+    """Return how much a vertex's move can change a trial that pushes it by up to `influence`.
 
     The vertex and those behind it answer the push a little differently; and if the push can
     carry it across a tie, where h has its kink, it may turn from a gain into a loss.
@@ -138,10 +142,10 @@ def _walk(
     move: Move,
     path: np.ndarray,
     budget: int,
-    doubt: np.ndarray,
+    staleness: np.ndarray,
 ) -> int:
     """Walk depth first from `v` without backtracking, and return the work that it took."""
-    doubt[v] += _effect(1.0, move)
+    staleness[v] += _effect(1.0, move)
     depth = work = 0
     _enter(network, path, 0, v, -1, 1.0)
     while depth >= 0 and move.size > NEGLIGIBLE:
@@ -154,7 +158,7 @@ def _walk(
         if hop.arc - 1 == hop.back:
             continue
         influence = hop.influence * abs(arc.strength)
-        doubt[arc.target] += _effect(influence, move)
+        staleness[arc.target] += _effect(influence, move)
         work += 1
         if work >= budget or depth + 1 == len(path):
             return budget

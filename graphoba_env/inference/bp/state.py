@@ -4,12 +4,16 @@ An arc is an edge with a direction; there are M = 2E. Rows written (·) are one 
 two-class arithmetic and K numbers for the general one.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, NoReturn
 
 import numpy as np
+from numba import types
+from numba.extending import overload
 
-from ...compiled.jit import inner
+from ...compiled.jit import INNER_OPTIONS, Kernel, inner
 from ...compiled.prefetch import aligned_zeros
+from ...compiled.references import by_reference
 
 # Unsigned indices spare the kernels Python's check for negative ones.
 INDEX = np.uint32
@@ -51,9 +55,9 @@ COMPONENT = np.dtype(
 VERTEX = np.dtype(
     [
         ("field", float),  # of the two-class arithmetic; the general one has rows in State
-        ("unsent", float),  # change in half log-odds that the neighbours have not been told
+        ("residual", float),  # change in half log-odds that the neighbours have not been told
         ("confidence", float),  # h as last published, less a constant
-        ("slack", np.float32),  # how much may stay unsent
+        ("slack", np.float32),  # how much residual it may keep
         ("touched", np.uint8),
         ("heard", np.uint8),
         ("sent", np.uint8),  # in this trial, so its outgoing messages are in `kept_message`
@@ -84,44 +88,47 @@ STATUS = np.dtype(
 )
 
 
+@by_reference
 class Network(NamedTuple):
-    """What labels do not change. Copies of an env share it."""
+    """The arrays that labels do not change. Copies of an env share them."""
 
     starts: np.ndarray  # (N + 1,) the arcs from v are starts[v]:starts[v + 1]
     arcs: np.ndarray  # (M,) ARC
     sites: np.ndarray  # (N,) SITE
     components: np.ndarray  # COMPONENT
     members: np.ndarray  # (N,) vertices by component
-    # A table may favour one of the receiver's classes whatever the sender says: that is its pull.
-    # The two-class arithmetic moves the pulls out of the messages and into a bias.
-    pulls: np.ndarray  # (M, ·); empty where there are none
+    # A table's offset is how it favours the receiver's classes whatever the sender says.
+    # The two-class arithmetic moves the offsets out of the messages and into a bias.
+    offsets: np.ndarray  # (M, ·); empty where there are none
     bias: np.ndarray  # (N, ·)
-    tables: np.ndarray  # (M, K, K) less the pull, so columns sum to 1; empty for plain couplings
+    tables: np.ndarray  # (M, K, K) less the offset, so columns sum to 1; empty for plain couplings
 
     def __deepcopy__(self, memo: dict[int, object]) -> "Network":
         return self
 
 
+@by_reference
 class State(NamedTuple):
+    """What labels change, and the scratch space of the kernels."""
+
     network: Network
+    message: np.ndarray  # (M, ·)
+    next_message: np.ndarray  # (M, ·) those of a synchronous sweep, until it ends
+    kept_message: np.ndarray  # (M, ·) to undo a trial
+    # A bit a vertex, to sort `heard`. None while the graph fits the processor's cache: the
+    # compiler then leaves out all that only larger graphs need.
+    marks: np.ndarray | None
     vertices: np.ndarray  # (N,) VERTEX
     extras: np.ndarray  # (N,) EXTRA
     own: np.ndarray  # (N, ·) evidence and bias
     field: np.ndarray  # (N, K) `own` and all incoming messages; empty for two classes
-    message: np.ndarray  # (M, ·)
-    next_message: np.ndarray  # (M, ·) those of a synchronous sweep, until it ends
     status: np.ndarray  # (1,) STATUS
     queue: np.ndarray  # (N + 1,) the vertices that send in this round
     heard: np.ndarray  # (N + 1,) those that got a message in it
     touched: np.ndarray  # (N + 1,)
     awake: np.ndarray  # (N,) those that will send in the next sweep
-    # A bit a vertex, to sort `heard`. None while the graph fits the processor's cache: the
-    # compiler then leaves out all that only larger graphs need.
-    marks: np.ndarray | None
     scratch: np.ndarray  # (3, K)
-    # To undo a trial.
-    kept_field: np.ndarray  # (N, K)
-    kept_message: np.ndarray  # (M, ·)
+    kept_field: np.ndarray  # (N, K) to undo a trial
     # What is published after each label.
     observation: np.ndarray  # (N, K) float32
     predicted: np.ndarray  # (N,) int8
@@ -129,8 +136,25 @@ class State(NamedTuple):
 
 
 def variant_of(state: State) -> tuple[int, bool]:
-    """Kernels are compiled once for each of these."""
+    """Return what decides the state's Numba type. Kernels are compiled once for each value."""
     return state.field.ndim, state.marks is None
+
+
+def if_uncached(function: Callable[..., None]) -> Kernel:
+    """Compile `function(state, ...)` for graphs that outgrow the cache, and nothing for others."""
+
+    def step(*args: object) -> NoReturn:
+        raise TypeError(f"{function.__name__} can only be called from a kernel")
+
+    @overload(step, strict=False, jit_options={**INNER_OPTIONS, "forceinline": True})
+    def choose(state: types.Type, *args: types.Type) -> Kernel:
+        return _do_nothing if state.type_of("marks") == types.none else function
+
+    return step
+
+
+def _do_nothing(state: State, *args: object) -> None:
+    pass
 
 
 @inner
@@ -140,37 +164,51 @@ def _is_given(value: np.ndarray | None) -> bool:
 
 @inner
 def outgrows_cache(state: State) -> bool:
+    """Return whether the graph is too large for the cache, which the compiler knows."""
     return _is_given(state.marks)
 
 
 @inner
 def arcs_of(state: State, v: int) -> range:
+    """Return the arcs that leave a vertex."""
     return range(np.uint64(state.network.starts[v]), np.uint64(state.network.starts[v + 1]))
 
 
 def new_state(network: Network, n_classes: int, tie_class: int, tolerance: float) -> State:
-    n, m, row = len(network.sites), len(network.arcs), network.bias.shape[1:]
+    """Allocate a state. Call `kernels.forget` before using it."""
+    n, row = len(network.sites), network.bias.shape[1:]
     n_rows = n if row else 0
     status = np.zeros(1, STATUS)
     status["tie_class"], status["tolerance"] = tie_class, tolerance
     return State(
-        network=network,
+        *_by_arc(network),
         vertices=aligned_zeros(n, VERTEX),
         extras=aligned_zeros(n, EXTRA),
         own=np.zeros((n, *row)),
         field=np.zeros((n_rows, *row)),
-        message=np.zeros((m, *row)),
-        next_message=np.zeros((m, *row)),
         status=status,
         queue=np.zeros(n + 1, INDEX),
         heard=np.zeros(n + 1, INDEX),
         touched=np.zeros(n + 1, INDEX),
         awake=np.zeros(n, np.uint8),
-        marks=np.zeros(n // 64 + 1, np.uint64) if m > CACHED_ARCS else None,
         scratch=np.zeros((3, n_classes)),
         kept_field=np.zeros((n_rows, *row)),
-        kept_message=np.zeros((m, *row)),
         observation=np.zeros((n, n_classes), np.float32),
         predicted=np.zeros(n, np.int8),
         changed_at=np.zeros(n, np.int32),
     )
+
+
+def moved_to(state: State, network: Network) -> State:
+    """Reuse the vertices' arrays for a network of as many vertices and the same arithmetic."""
+    first = _by_arc(network)
+    return State._make(first + state[len(first) :])
+
+
+def _by_arc(
+    network: Network,
+) -> tuple[Network, np.ndarray, np.ndarray, np.ndarray, np.ndarray | None]:
+    """Return the first fields of a state, which are those that depend on the edges."""
+    shape = len(network.arcs), *network.bias.shape[1:]
+    marks = np.zeros(len(network.sites) // 64 + 1, np.uint64) if shape[0] > CACHED_ARCS else None
+    return network, np.zeros(shape), np.zeros(shape), np.zeros(shape), marks

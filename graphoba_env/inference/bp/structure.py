@@ -10,14 +10,36 @@ MAX_PATH_LENGTH = 300
 
 
 @kernel(allocates=False)
-def lay_arcs(
+def study(
     network: Network,
     edges: np.ndarray,
     strengths: np.ndarray,
-    cursor: np.ndarray,
     forward: np.ndarray,
+    paths: np.ndarray,
+    flows: np.ndarray,
+) -> int:
+    """Fill a network of zeros, and return the number of its components.
+
+    `forward` gets the arc from each edge's first vertex to its second. `paths` (E, 2) and `flows`
+    (N, 2), which starts at 0, are scratch.
+    """
+    _lay_arcs(network, edges, strengths, forward)
+    n_components = _find_components(network, edges)
+    _measure_reach(network, n_components, paths, flows)
+    _look_around(network, flows)
+    return n_components
+
+
+@inner
+def _lay_arcs(
+    network: Network, edges: np.ndarray, strengths: np.ndarray, forward: np.ndarray
 ) -> None:
-    """Fill `network.arcs`; `forward` gets the arc from each edge's first vertex to its second."""
+    starts, cursor = network.starts, network.members  # the members are filled later
+    for edge in range(len(edges)):
+        cursor[edges[edge, 0]] += 1
+        cursor[edges[edge, 1]] += 1
+    for v in range(len(cursor)):
+        starts[v + 1], cursor[v] = starts[v] + cursor[v], starts[v]
     for edge in range(len(edges)):
         if edge + 2 * AHEAD < len(edges):
             prefetch_row(cursor, edges[edge + 2 * AHEAD, 1])
@@ -39,8 +61,8 @@ def _root(parents: np.ndarray, v: int) -> int:
     return v
 
 
-@kernel(allocates=False)
-def find_components(network: Network, edges: np.ndarray) -> int:
+@inner
+def _find_components(network: Network, edges: np.ndarray) -> int:
     """Fill the components, in the order of their lowest vertices; return how many there are."""
     # Union-find reads the edges in order, where a search would jump about in them.
     parents, n_components = network.members, 0
@@ -67,8 +89,10 @@ def find_components(network: Network, edges: np.ndarray) -> int:
     return n_components
 
 
-@kernel(allocates=False)
-def measure_reach(network: Network, paths: np.ndarray, flows: np.ndarray) -> None:
+@inner
+def _measure_reach(
+    network: Network, n_components: int, paths: np.ndarray, flows: np.ndarray
+) -> None:
     """Fill the sites, and mark the components on which BP has one fixed point.
 
     With B the non-backtracking matrix weighted by t = |strength|, reach sums Bᵏt over k. Once
@@ -76,7 +100,7 @@ def measure_reach(network: Network, paths: np.ndarray, flows: np.ndarray) -> Non
     `paths` (E, 2) holds Bᵏt of an edge's two arcs. `flows` (N, 2) starts at 0, and holds the sum
     of Bᵏt out of a vertex and that for the next k.
     """
-    for component in network.components:
+    for component in network.components[:n_components]:
         members = network.members[component.first : component.last]
         is_tree = component.n_arcs == 2 * (len(members) - 1)
         component.unique = is_tree
@@ -94,7 +118,6 @@ def measure_reach(network: Network, paths: np.ndarray, flows: np.ndarray) -> Non
             # The series diverges, but a change can do no more than move the whole component.
             for v in members:
                 network.sites[v].reach = min(network.sites[v].reach, len(members))
-    _look_around(network, flows.reshape(-1)[: len(flows)])  # reused as scratch
 
 
 @inner
@@ -124,7 +147,9 @@ def _later_target(network: Network, arc: int) -> int:
 
 
 @inner
-def _look_around(network: Network, reach: np.ndarray) -> None:
+def _look_around(network: Network, flows: np.ndarray) -> None:
+    """Fill what each site says of its neighbours."""
+    reach = flows[:, 0]
     for v in range(len(reach)):
         reach[v] = network.sites[v].reach  # packed, so that more of it stays in the cache
     for v in range(len(network.sites)):
@@ -132,7 +157,7 @@ def _look_around(network: Network, reach: np.ndarray) -> None:
         degree = network.starts[v + 1] - network.starts[v]
         site.onward = site.reach if degree > 1 else 0.0
         for index in range(network.starts[v], network.starts[v + 1]):
-            prefetch_row(reach, _later_target(network, index))
+            prefetch_row(flows, _later_target(network, index))
             arc = network.arcs[index]
             site.exposure = max(site.exposure, reach[arc.target])
             site.strongest = max(site.strongest, abs(arc.strength))

@@ -46,7 +46,7 @@ def _message(state: State, lean: float, arc: int) -> float:
 
 @inner
 def _product(state: State, first: int, last: int) -> tuple[float, float, float, float]:
-    """Over incoming messages: Π(1 + u), Π(1 − u), their difference kept exact, and Σ|u|."""
+    """Return Π(1 + u), Π(1 − u), their exact difference and Σ|u| over incoming messages u."""
     up = down = 1.0
     difference = size = 0.0
     for arc in range(np.uint64(first), np.uint64(last)):
@@ -76,8 +76,8 @@ def _total_field(state: State, v: int) -> float:
 
 
 def start_message(state: State, arc: int) -> None:
-    # It cancels the pull that is in the receiver's bias.
-    state.message[arc] = -_tanh(state.network.pulls[arc]) if len(state.network.pulls) else 0.0
+    # It cancels the offset that is in the receiver's bias.
+    state.message[arc] = -_tanh(state.network.offsets[arc]) if len(state.network.offsets) else 0.0
 
 
 def recount(state: State, v: int) -> None:
@@ -135,6 +135,10 @@ def publish(state: State, v: int, tie_class: int) -> float:
     state.observation[v, 0], state.observation[v, 1] = 0.5 - half, 0.5 + half
     state.predicted[v] = (field > 0) | ((field == 0) & (tie_class == 1))
     return abs(half)
+
+
+def write_log_odds(state: State, v: int, row: np.ndarray) -> None:
+    row[0], row[1] = -state.vertices[v].field, state.vertices[v].field
 
 
 def keep_field(state: State, v: int) -> None:

@@ -100,6 +100,11 @@ def test_the_recorded_command_makes_the_same_agent(tmp_path):
     assert (tmp_path / "b" / "curve.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_an_agent_knows_the_belief_model_that_it_was_trained_on(tmp_path, trained):
+    assert train(tmp_path, steps=1, inference="independent", **SMALL).made_for == "independent"
+    assert Learned(path=trained).made_for is None
+
+
 def test_an_interrupted_run_goes_on_from_its_last_update(tmp_path, monkeypatch):
     update, states, seeds = ppo.Learner.update, [], []
 

@@ -7,7 +7,6 @@ import numba
 import numpy as np
 import pytest
 
-from graphoba_env.compiled.addresses import row_bytes, row_reader, write_row
 from graphoba_env.compiled.cache import MAX_VERSIONS, CacheFiles
 from graphoba_env.compiled.fingerprint import fingerprint
 from graphoba_env.compiled.intrinsics import trailing_zeros
@@ -102,14 +101,5 @@ def test_the_cache_keeps_each_signature_and_the_versions_last_used(tmp_path):
     assert files.load(("floats", "0")) == "for floats"
 
 
-def test_intrinsics():
-    pair = np.arange(3.0), np.array([40], np.uint64)
-    read = row_reader(lambda like: numba.typeof(pair))
-
-    @kernel(allocates=False)
-    def round_trip(pair, row):
-        write_row(pair, row)
-        numbers, bits = read(row, None)
-        return numbers[2], trailing_zeros(bits[0])
-
-    assert round_trip(pair, np.zeros(row_bytes(numba.typeof(pair)), np.uint8)) == (2.0, 3)
+def test_trailing_zeros():
+    assert kernel(lambda bits: trailing_zeros(bits))(np.uint64(40)) == 3

@@ -1,6 +1,9 @@
 import copy
 import multiprocessing
+import os
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium as gym
@@ -9,6 +12,7 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 import graphoba_env as oba
+from graphoba_env.envs.viewer import Viewer
 
 PART_LABELABLE = oba.Problem.from_edges([(0, 1), (1, 2)], theta=[0.2, 0.5, 0.9], labelable=[0, 2])
 RECORDED = oba.Problem.from_answers([0, 0, 1, 1], [0, 1, 0, 1], [1, 0, 0, 0], truth=[1, 0])
@@ -36,6 +40,8 @@ def hard_or_soft(rng):
         ("v0", 2, {"problem": THREE_CLASSES, "reward": "accuracy"}),
         ("v0", 6, {"problem": hard_or_soft}),
         ("v0", 2, {"inference": "auto"}),
+        ("Workers-v0", 4, {"n_workers": 2, "prices": [1, 2.5], "reward": "accuracy"}),
+        ("v0", 2, {"round_size": 4}),
     ],
 )
 def test_it_gives_the_trajectories_of_single_envs(name, n_envs, options, mode):
@@ -77,16 +83,60 @@ def test_a_copy_steps_its_own_arrays(clone):
     assert play(clone(env)) == play(env)
 
 
-def test_it_follows_a_copy_that_is_reseeded_and_refuses_one_that_is_reset():
-    env = gym.make_vec("GraphOBA-v0", 2, problem=PART_LABELABLE)
+def test_it_follows_a_copy_that_is_reseeded_reset_or_stepped_alone():
+    env = gym.make_vec("GraphOBA-v0", 2, problem=PART_LABELABLE, reward="accuracy")
     env.reset(seed=0)
     env.step([0, 0])
-    env.envs[1].reseed(7)
-    alone = copy.deepcopy(env.envs[1])
-    assert [env.step([0, 0])[1][1] for _ in range(30)] == [alone.step(0)[1] for _ in range(30)]
-    env.envs[0].reset()
-    with pytest.raises(gym.error.ResetNeeded, match="a copy was reset"):
-        env.step([0, 0])
+    for change in (lambda one: one.reseed(7), lambda one: one.reset(), lambda one: one.step(2)):
+        change(env.envs[1])
+        alone = copy.deepcopy(env.envs[1])
+        assert [env.step([0, 0])[1][1] for _ in range(9)] == [alone.step(0)[1] for _ in range(9)]
+
+
+@pytest.mark.parametrize("options", [{}, {"n_workers": 2, "prices": [1, 2.5]}])
+def test_some_copies_can_be_reset_alone(options):
+    options = {"budget": 5, "n_vertices": 20, **options}
+    native = gym.make_vec("GraphOBA-Random-v0", 3, autoreset_mode="Disabled", **options)
+    looped = gym.make_vec(
+        "GraphOBA-Random-v0", 3, "sync", {"autoreset_mode": "Disabled"}, **options
+    )
+    native.action_space.seed(0)
+    ended = np.ones(3, bool)
+    for step in range(15):
+        ended[1] |= step == 2
+        if ended.any():
+            pair = (env.reset(seed=step, options={"reset_mask": ended}) for env in (native, looped))
+            assert np.array_equal(*(observations for observations, _ in pair))
+        actions = native.action_space.sample()
+        result = native.step(actions)
+        assert data_equivalence(result, looped.step(actions), exact=True)
+        ended = result[2]
+
+
+def test_threads_leave_torch_and_multiprocessing_as_they_were():
+    pytest.importorskip("torch")
+    code = """
+import multiprocessing, threading, torch, gymnasium as gym
+torch.set_num_threads(1)
+torch.get_num_threads()
+env = gym.make_vec("graphoba_env:GraphOBA-v0", 64)
+env.reset()
+env.step([0] * 64)
+print(threading.active_count(), torch.get_num_threads(), multiprocessing.get_start_method(True))
+"""
+    variables = os.environ | {"NUMBA_NUM_THREADS": "2", "OMP_NUM_THREADS": "2"}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=variables, text=True)
+    assert printed.split() == ["2", "1", "None"]
+
+
+@pytest.mark.parametrize("options", [{}, {"round_size": 2}])
+def test_the_human_mode_shows_the_first_copy_at_every_step(monkeypatch, options):
+    shown = []
+    monkeypatch.setattr(Viewer, "render", lambda _, *frame: shown.append(frame))
+    env = gym.make_vec("GraphOBA-v0", 3, render_mode="human", **options)
+    env.reset()
+    env.step([7, 8, 9])
+    assert shown == [(env.beliefs[0], None), (env.beliefs[0], 7)]
 
 
 def test_two_threads_with_a_vector_env_each():

@@ -69,9 +69,9 @@ def test_the_watch_bounds_how_far_gains_move(coupling, k):
     watch, kept = beliefs.watch_gains(), 0
     for step in range(80):
         gains = beliefs.gains()
-        assert (np.abs(gains - kept).max(axis=1) <= watch.doubt + 8e-4).all()
+        assert (np.abs(gains - kept).max(axis=1) <= watch.staleness + 8e-4).all()
         if step % 4 == 0:
-            kept, watch.doubt[:] = gains, 0
+            kept, watch.staleness[:] = gains, 0
         beliefs.observe(rng.integers(300), rng.integers(k))
         watch.update()
 
@@ -107,13 +107,13 @@ def test_a_precision_that_is_no_number_means_exact():
     assert np.array_equal(beliefs.estimate_gains([0], np.nan)[0], beliefs.gains([0]))
 
 
-def test_a_label_leaves_most_gains_of_a_weakly_coupled_graph_beyond_doubt():
+def test_a_label_leaves_most_gains_of_a_weakly_coupled_graph_fresh():
     beliefs = BPBeliefs(Graph.from_networkx(nx.grid_2d_graph(40, 40)))
     watch = beliefs.watch_gains()
-    watch.doubt[:] = 0
+    watch.staleness[:] = 0
     beliefs.observe(820, 1)
     watch.update()
-    assert 4 < np.count_nonzero(watch.doubt > 2e-4) < 100
+    assert 4 < np.count_nonzero(watch.staleness > 2e-4) < 100
 
 
 def test_beliefs_that_arrive_in_read_only_buffers_still_work():

@@ -1,0 +1,63 @@
+import copy
+import gc
+import sys
+from typing import NamedTuple
+
+import numba
+import numpy as np
+import pytest
+
+from graphoba_env.compiled.addresses import Packed, unpack
+from graphoba_env.compiled.jit import kernel
+from graphoba_env.compiled.references import by_reference
+from graphoba_env.compiled.threads import Team, next_task
+
+
+@by_reference
+class Counter(NamedTuple):
+    count: np.ndarray
+    step: int
+
+
+@by_reference
+class Holder(NamedTuple):
+    nothing: None
+    counter: Counter
+
+
+@kernel(allocates=False, nogil=True)
+def count(job, thread, like, addresses):
+    while True:
+        task = next_task(job, thread)
+        if task < 0:
+            return
+        counter = unpack(addresses[task], like).counter
+        for place in range(len(counter.count)):
+            counter.count[place] += counter.step
+
+
+@pytest.mark.parametrize("n_threads", [1, 3])
+def test_each_task_is_done_once_before_the_call_returns(monkeypatch, n_threads):
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", n_threads)
+    counts = np.zeros((50, 5000), int)
+    tasks = [Packed(Holder(None, Counter(row, step)), None) for step, row in enumerate(counts)]
+    team = Team(len(tasks), work=10**6)
+    assert team.n_threads == n_threads
+    for calls in range(1, 100):
+        team.run(count, None, tasks[0], np.array(tasks))
+        assert np.array_equal(counts[:, -1], calls * np.arange(50))
+
+
+def test_a_kernel_that_counts_references_returns_those_of_a_tuple():
+    doubled, array = kernel(lambda holder: 2 * holder.counter.count), np.arange(3)
+    holder = Holder(None, Counter(array, 1))
+    assert doubled(holder).tolist() == [0, 2, 4]
+    gc.collect()
+    before = sys.getrefcount(array)
+    doubled(holder)
+    assert sys.getrefcount(array) == before
+
+
+def test_an_address_cannot_be_copied():
+    with pytest.raises(TypeError, match="cannot be copied"):
+        copy.deepcopy(Packed(Holder(None, Counter(np.zeros(1, int), 1)), None))

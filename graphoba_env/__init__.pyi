@@ -21,9 +21,12 @@ from .inference.dirichlet import tails as tails
 from .io.files import new_file as new_file
 from .io.files import refuse_existing as refuse_existing
 from .io.options import ReadOptions as ReadOptions
+from .item_agent import ItemAgent as ItemAgent
 from .labelling import infer as infer
 from .labelling import suggest as suggest
 from .observations import VertexFeatures as VertexFeatures
+from .observations.belief_tables import BeliefTables as BeliefTables
+from .observations.embedding import vertex_embedding as vertex_embedding
 from .policy import Agent as Agent
 from .problems import Problem as Problem
 from .sb3.make import make_sb3_vec_env as make_sb3_vec_env

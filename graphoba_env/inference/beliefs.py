@@ -188,6 +188,15 @@ class Beliefs(Ledger, ABC):
         """(W,) each worker's expected reliability, or None where workers are not modelled."""
         return self.beta_reliabilities
 
+    @property
+    def reliability_deviations(self) -> np.ndarray | None:
+        """(W,) the standard deviation of each reliability, or None without workers."""
+        return beta.reliability_deviations(self.tally)
+
+    def label_values(self) -> np.ndarray:
+        """Return (N,) the worth of one more label on each item: by default its chance of error."""
+        return 1 - self.marginals.max(axis=1)
+
     def observation(self) -> np.ndarray:
         """Return a float32 copy of the marginals."""
         return self.marginals.astype(np.float32)

@@ -53,3 +53,11 @@ def reliabilities(tally: Tally) -> np.ndarray | None:
     """Return each worker's expected reliability, or None where workers are not modelled."""
     beta = tally.reliability
     return beta[:, 0] / beta.sum(axis=1) if len(beta) else None
+
+
+def reliability_deviations(tally: Tally) -> np.ndarray | None:
+    """Return the standard deviation of each worker's reliability, or None without workers."""
+    means = reliabilities(tally)
+    if means is None:
+        return None
+    return np.sqrt(means * (1 - means) / (tally.reliability.sum(axis=1) + 1))

@@ -1,0 +1,1 @@
+"""Published methods of active learning on graphs, as baselines."""

@@ -23,8 +23,8 @@ def object_array(values: Iterable[object]) -> Objects:
 
 
 def clean(text: str) -> str:
-    """Drop what nobody can see: outer spaces, and how accents are stored."""
-    return unicodedata.normalize("NFC", text).strip()
+    """Drop what nobody can see: outer spaces, no-break spaces, and how accents are stored."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ").strip()
 
 
 def as_text(value: object) -> str:
@@ -76,6 +76,12 @@ def examples(values: Iterable[object], count: int = 5) -> str:
     """Quote the first few values, cut short, for a message."""
     shown = [repr(str(value)[:60]) for value in islice(values, count + 1)]
     return ", ".join(shown[:count]) + (", ..." if len(shown) > count else "")
+
+
+def refuse_totals(where: str, ids: Iterable[str]) -> None:
+    """Refuse the row of sums that a spreadsheet puts under a table."""
+    if totals := [text for text in ids if text.lower() in ("total", "grand total", "-")]:
+        raise ValueError(f"{where}: {totals[0]!r} is not a vertex or an annotator; delete that row")
 
 
 def refuse_rounded(where: str, ids: Iterable[str]) -> None:

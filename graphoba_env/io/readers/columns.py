@@ -1,7 +1,7 @@
 """The names by which a header gives a column its role."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 _LABELS = "label class answer category choice response"
@@ -48,6 +48,11 @@ def matches(header: Sequence[str], role: str, named: str | None = None) -> list[
     groups = NAMES[role][:2] if "annotationid" in keys else NAMES[role]
     found = ([at for at, key in enumerate(keys) if key in group] for group in groups)
     return next(filter(None, found), [])
+
+
+def names_roles(cells: Sequence[str], roles: Sequence[str], named: Mapping[str, str]) -> bool:
+    """Tell whether a row names a column for each of `roles`, by a usual name or the user's."""
+    return all(matches(cells, r) or matches(cells, r, str(named.get(r) or r)) for r in roles)
 
 
 def may_hold_ids(name: str) -> bool:

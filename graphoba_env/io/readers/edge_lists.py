@@ -115,7 +115,10 @@ def read_edges(table: Table) -> tuple[Column, Column, np.ndarray | None]:
 
     roles, weights = {"source": source, "target": target}, None
     if (at := table.find("weight")) is not None and any(table[at].texts):
-        roles["weight"], weights = at, table.check_numbers([at], table.numbers([at], float))[:, 0]
+        roles["weight"], weights = at, table.numbers([at], float)
+        weights = table.check_numbers(
+            [at], weights, ". To ignore weights, give --weight-column ''"
+        )[:, 0]
     elif len(table.header) == 3 and "weight" not in table.options.columns:
         found = [_WEIGHT_IN_DICT.match(text) for text in table[2].texts]
         if any(found):  # as NetworkX writes an edge's attributes

@@ -41,7 +41,7 @@ def _from_table(table: Table, items: Items) -> tuple[Numbers, Matrix]:
     # Row numbers say nothing, and the classes would say too much.
     label = name_key(str(table.options.columns.get("label") or "label"))
     unread = {at, *vectors, *[0] * (name_key(table.header[0]) in UNNAMED)}
-    unread |= {c for c, name in enumerate(table.header) if not name or name_key(name) == label}
+    unread |= {c for c, name in enumerate(table.header) if name_key(name) == label}
     columns = [column for column in range(len(table.header)) if column not in unread]
     values = table.numbers(columns)
 
@@ -54,8 +54,8 @@ def _from_table(table: Table, items: Items) -> tuple[Numbers, Matrix]:
         if not holds_text(columns[place]):
             table.check_numbers([columns[place]], values[:, [place]])
     if not kept.all():
-        texts = examples(table.header[c] for c in np.array(columns)[~kept])
-        log.warning("%s: skipped columns of text: %s", table.name, texts)
+        texts = examples(table.title(c) for c in np.array(columns)[~kept])
+        log.warning("%s: skipped columns without numbers: %s", table.name, texts)
         columns, values = np.array(columns)[kept].tolist(), values[:, kept]
     if not columns and not vectors:
         raise ValueError(f"{table.name} has no column of numbers. Texts go in --texts (texts=)")

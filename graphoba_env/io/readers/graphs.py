@@ -65,6 +65,10 @@ def _from_networkx(graph: "nx.Graph", weight: str, keep_values: bool) -> Items:
     number = dict(zip(graph, order.tolist(), strict=True))
     edges = list(graph.edges(data=weight, default=1))
     items.edges = np.array([(number[u], number[v]) for u, v, _ in edges], np.int32).reshape(-1, 2)
+    if weight not in ("", "weight") and not any(
+        weight in data for *_, data in graph.edges(data=True)
+    ):
+        raise ValueError(f"no edge of the graph has the attribute {weight!r}")
     items.weights = checks.numbers(f"the edges' {weight}", [w for *_, w in edges], -np.inf, np.inf)
     items.order, items.order_is_of_nodes, items.attributes = order, True, graph.nodes
     items.originals = items.originals if keep_values else {}

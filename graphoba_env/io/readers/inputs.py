@@ -168,6 +168,8 @@ def read_inputs(
     """
     options = reading or ReadOptions()
     options = replace(options, columns={**options.columns, **(columns or {})})
+    if labels is None and "label" in options.columns:  # it can only be meant for the known classes
+        options = replace(options, columns={"gold": options.columns["label"], **options.columns})
     items = read_graph(graph, options)
     own = None if texts is None else read_texts(texts, items, options)
     matrix = None if features is None else read_features(features, items, options)

@@ -19,14 +19,16 @@ from .cells import (
     in_order,
     object_array,
     refuse_rounded,
+    refuse_totals,
     unescape,
 )
-from .columns import UNNAMED, matches, may_hold_ids, name_key
+from .columns import UNNAMED, matches, may_hold_ids, name_key, option
 from .table import INDEX, Column, Table
 
 log = logging.getLogger(__name__)
 
 Numbers = NDArray[np.intp]
+BY_ROW = "; `index` numbers the rows from 0"
 # Leading zeros, zero decimals and thousands separators.
 _NUMBER_FORMAT = re.compile(r"^0+(?=\d+$)|(?<=\d)(\.00?$|[., ](?=\d{3}\b))")
 
@@ -90,8 +92,7 @@ class Items:
                     "did a spreadsheet change them, or has the row another separator? If it is "
                     "another item, list it too (in a graph, join it to itself)"
                 )
-        if footers := [text for text in strangers if text.lower() in ("total", "grand total", "-")]:
-            raise ValueError(f"{where}: {footers[0]!r} is not a vertex; delete that row")
+        refuse_totals(where, strangers)
         refuse_rounded(where, strangers)
         if not len(self.edges) and self.order is None:
             return  # nothing has listed the items, so each table may bring its own
@@ -194,7 +195,7 @@ def find_ids(table: Table, items: Items, taken: Collection[int] = ()) -> int:
     found = [at for at in table.candidates("vertex") if at not in taken]
     if named and len(found) == 1 and matches([table.title(found[0])], "vertex", str(named)):
         return found[0]
-    if named == "index" or (table.has_index and table[INDEX].values.size and not _numbers(table)):
+    if named == "index" or (table.has_index and not _is_numbered(table[INDEX])):
         return INDEX
     # Among word counts, `node` and `item` are words.
     found = [at for at in found if at == 0 or could_be_ids(at)]
@@ -205,8 +206,8 @@ def find_ids(table: Table, items: Items, taken: Collection[int] = ()) -> int:
     return settle_ids(table, 0, items, taken, once=True) if could_be_ids(0) else INDEX
 
 
-def _numbers(table: Table) -> bool:
-    return all(isinstance(value, int) for value in table[INDEX].values)
+def _is_numbered(index: Column) -> bool:
+    return all(isinstance(value, int | np.integer) for value in index.values)
 
 
 def items_of(table: Table, at: int, items: Items, lists_all: bool = False) -> Numbers:
@@ -224,7 +225,10 @@ def items_of(table: Table, at: int, items: Items, lists_all: bool = False) -> Nu
         return items.add(ids)
     if ids.has_repeats:
         repeated = ids.texts[np.bincount(ids.codes) > 1]
-        raise ValueError(f"{table.name}: more than one row for {examples(repeated)}")
+        raise ValueError(
+            f"{table.name}: more than one row for {examples(repeated)}. If {table.title(at)!r} "
+            f"does not hold the ids, name their column with {option('vertex')}{BY_ROW}"
+        )
     lacking = len(items.names) - int((items.find(ids.texts) >= 0).sum())
     if 2 * lacking > len(items.names):
         raise ValueError(
@@ -232,6 +236,7 @@ def items_of(table: Table, at: int, items: Items, lists_all: bool = False) -> Nu
             f"Its ids look like {examples(ids.texts)}, and the items' like {examples(items.names)}"
         )
     refuse_rounded(table.name, ids.texts)
+    refuse_totals(table.name, set(ids.cells[-1:]).difference(items.names))
     items.check(ids, table.name, some=False)
     if lacking:
         log.warning("%s: no row for %d items, which get zeros or no text", table.name, lacking)

@@ -9,8 +9,8 @@ import pandas as pd
 
 from ..options import ReadOptions
 from .cells import FRACTION, as_text, examples, loosely
-from .columns import NAMES, name_key, option
-from .items import Items, Numbers, find_ids, items_of, settle_ids
+from .columns import NAMES, matches, name_key, option
+from .items import BY_ROW, Items, Numbers, find_ids, items_of, settle_ids
 from .layout import SAME_ROUNDS
 from .sources import Source, read_table
 from .table import INDEX, Column, Table
@@ -42,10 +42,18 @@ def _by_position(table: Table, role: str, found: dict[str, int], items: Items) -
             f"{table.name} has no labels: put them in a new column called 'label', "
             f"or name theirs with {option(role)}"
         )
-    if width == 1 and "vertex" not in found and table.unit == "row":
-        return {"vertex": INDEX, role: 0}
-    if table.has_index and role in found and not table[INDEX].where(str.isdecimal).all():
-        return found | {"vertex": INDEX}
+    by_index = table.options.columns.get("vertex") == "index"
+    by_index |= table.has_index and not table[INDEX].where(str.isdecimal).all()
+    if "vertex" not in found and (
+        (width == 1 and table.unit == "row") or (by_index and role in found)
+    ):
+        return {role: 0} | found | {"vertex": INDEX}
+    if (
+        matches(table.header, "text") == [0]
+        and len(items.names)
+        and not items.share_known(table[0])
+    ):
+        raise table.missing("vertex", BY_ROW)
     roles = {"vertex": 0, role: 1} if width == 2 else {"vertex": 0, "worker": 1, role: 2}
     if (
         width not in (2, 3)
@@ -182,20 +190,25 @@ def labels_in(table: Table, role: str, items: Items) -> Labelled:
     if not len(table):
         return Labelled(table.name, np.empty(0, np.intp), Column.of(np.empty(0)))
     columns = table.options.columns
-    if role != "label" and role not in columns and columns.get("label") in table.header:
+    if role != "label" and columns.get("label") in table.header and not table.candidates(role):
         table = replace(
             table, options=replace(table.options, columns={**columns, role: columns["label"]})
         )
     wanted = ["vertex", role, "worker"] if role == "label" else ["vertex", role]
     roles = {r: at for r in wanted if (at := table.find(r)) is not None}
     if "vertex" not in roles or role not in roles:
-        if "vertex" in columns and "vertex" not in roles and len(table.header) > 2:
+        if (
+            "vertex" in columns
+            and "vertex" not in roles
+            and columns["vertex"] != "index"
+            and len(table.header) > 2
+        ):
             raise table.missing("vertex")
         roles = _by_position(table, role, roles, items)
-    if roles["vertex"] == INDEX and not table.has_index:  # a flat list, in the order of the items
-        rows = items.of_rows(len(table), table.name)
+    if roles["vertex"] == INDEX and not table.has_index:  # in the order of the items
+        rows = np.empty(len(table.lines), np.intp)
+        rows[table.rows] = items.of_rows(len(table), table.name)
     else:
-        # A platform's counter must not pass for numbered items, unless it has a better name.
         taken = [at for r, at in roles.items() if r != "worker" or table.has_header]
         taken += [at for at, n in enumerate(table.header) if name_key(n) in _ANSWER_IDS]
         roles["vertex"], rows = settle_ids(table, roles["vertex"], items, taken, once=False), None

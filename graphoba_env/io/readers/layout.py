@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from ..options import ReadOptions
 from .cells import NUMBER, clean, examples, is_comment
-from .columns import ID_NAMES, ROLE_NAMES, matches, name_key, option
+from .columns import ID_NAMES, ROLE_NAMES, matches, name_key, names_roles, option
 from .records import SEPARATORS, WHOLE_LINES, Record
 from .table import Table
 
@@ -29,8 +29,8 @@ SAME_ROUNDS = "Give every round the same separator, and the same columns in the 
 def _trimmed(cells: list[str], separator: str) -> list[str]:
     """Drop a row's empty last cells. Between blanks, also drop a closing comment, and make one
     cell of NetworkX's `{'weight': 1}`."""
-    for at in range(2, len(cells)) if separator in (" ", "\t") else ():
-        if cells[at][:1] == "{" or (cells[at][:1] == "#" and separator == " "):
+    for at in range(2, len(cells)) if separator == " " else ():
+        if cells[at][:1] in ("{", "#"):
             cells = cells[:at] + [" ".join(cells[at:])] * (cells[at][0] == "{")
             break
     end = len(cells)
@@ -51,19 +51,19 @@ def _top(
     widths = Counter(len(_trimmed(c, separator) if separator == " " else c) for c, _ in plain)
     width = min(widths, key=lambda w: (w == 1 and separator != WHOLE_LINES, -widths[w], w))
 
-    def names_roles(cells: list[str]) -> bool:
-        named = {role: str(options.columns.get(role) or role) for role in roles}
-        return all(matches(cells, r) or matches(cells, r, named[r]) for r in roles)
-
     # `# source target` is a header too, but other comments can hold the same words.
     comments = [(c, line) for c, line in head if line < plain[0][1]]
     comments += [(c[1:], line) for c, line in comments if c[0] == "#" and len(c) > width]
     comments = [record for record in comments if len(record[0]) == width]
     for cells, line in plain[: _MAX_TITLE_ROWS if width > 1 else 3] + comments:
-        if names_roles(cells) and (len(_trimmed(cells, separator)) > 1 or width == 1):
+        if names_roles(cells, roles, options.columns) and (
+            len(_trimmed(cells, separator)) > 1 or width == 1
+        ):
             return list(map(clean, cells)), line, width
 
     def is_title(cells: list[str]) -> bool:
+        if len(cells) < width > 3 and not any(map(NUMBER.fullmatch, cells)):
+            return True
         cells = _trimmed(cells, separator)
         if separator == " " and len(cells) > width:
             return not NUMBER.fullmatch(cells[-1])
@@ -122,6 +122,7 @@ def lay_out(
 
     # Texts and labels may start with `#`, so only a first column of ids can hold comments.
     ids_first = any(0 in matches(header or [], role) for role in ("vertex", "source", "target"))
+    ids_first |= bool(header and header[0] == options.columns.get("vertex"))
     ids_first |= separator == " " or (not header and "text" not in roles)
     below = chain((record for record in head if record[1] > above), records)
     cells, lines = _blocks(name, below, separator, width, ids_first)
@@ -211,7 +212,8 @@ def _is_header(top: list[str], below: list[np.ndarray], known: pd.Index) -> bool
     numbered = [str(at) for at in range(len(top))]  # what pandas calls columns without names
     if len(top) > 1 and not top[0] and all(top[1:]):
         return True
-    if top == numbered and len(below[0]) and (len(top) > 3 or not any(map(str.isdigit, below[0]))):
+    over_words = any(len(texts) and not any(map(NUMBER.fullmatch, texts)) for _, texts in pairs)
+    if top == numbered and (over_words or len(top) > 3):
         return True
     if top[0] in known:
         return False

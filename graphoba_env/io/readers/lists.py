@@ -1,17 +1,20 @@
 """The short readers: texts, lists of items, and annotators with their prices."""
 
+import logging
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from ..options import ReadOptions
-from .cells import are_prose, examples, object_array, unescape
+from .cells import are_prose, examples, object_array, refuse_totals, unescape
 from .columns import matches
 from .items import Items, Numbers, find_ids, items_of, settle_ids
 from .opening import format_of
 from .sources import Source, read_table
 from .table import INDEX, Column
+
+log = logging.getLogger(__name__)
 
 
 def read_texts(source: Source, items: Items, options: ReadOptions) -> tuple[pd.DataFrame, str]:
@@ -26,6 +29,10 @@ def read_texts(source: Source, items: Items, options: ReadOptions) -> tuple[pd.D
         if len(fits) != 1:
             raise table.question("text", fits) if fits else table.missing("text")
         text = fits[0]
+    if (empty := table[text].among([""])).all():
+        raise ValueError(f"{table.name}: the column {table.title(text)!r} holds no texts")
+    if empty.any():
+        log.warning("%s: %d rows have no text", table.name, empty.sum())
     at = find_ids(table, items, [text])
     table.report({"vertex": at, "text": text})
     own = {}
@@ -61,7 +68,8 @@ def read_item_list(source: Source, what: str, items: Items, options: ReadOptions
         table.report({"vertex": at})
         label = str(options.columns.get("label", "label"))
         for column in matches(table.header, "label", label) if what == "pending" else ():
-            table = table.skip(~table[column].among([""]), "rows that have their label")
+            answered = table[at].keep(~table[column].among([""])).texts
+            table = table.skip(table[at].among(answered), "rows whose item has its label")
         ids = table[at]
     elif isinstance(source, Iterable) and not isinstance(source, Mapping):
         ids = Column.of(object_array(source))
@@ -93,6 +101,7 @@ def read_prices(source: Source, options: ReadOptions) -> tuple[Column, np.ndarra
     names, prices = table[worker], table.check_numbers([price], table.numbers([price], float))[:, 0]
     table.refuse(prices <= 0, "a price must be above 0")
     table.refuse(names.among([""]), "a price without an annotator")
+    refuse_totals(table.name, names.texts)
     if names.has_repeats:
         repeated = names.texts[np.bincount(names.codes) > 1]
         raise ValueError(f"{table.name}: more than one price for {examples(repeated)}")

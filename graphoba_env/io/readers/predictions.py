@@ -12,6 +12,7 @@ from .cells import FRACTION, examples, object_array
 from .columns import UNNAMED, name_key
 from .items import Items, Numbers, find_ids, items_of
 from .labels import Labelled, labels_in
+from .opening import format_of
 from .sources import Source, read_table
 from .table import Column
 
@@ -35,19 +36,16 @@ def read_predictions(source: Source, items: Items, options: ReadOptions) -> Labe
         if pd.api.types.is_list_like(values[0]):
             frame = pd.DataFrame(values.tolist(), pd.Index(keys, tupleize_cols=False))
             source = frame.fillna(0) if isinstance(values[0], Mapping) else frame
-    table = read_table(source, "the predictions", ["vertex", "prediction"], options, items.names)
+    roles = ["vertex"] if format_of(source) else ["vertex", "prediction"]
+    table = read_table(source, "the predictions", roles, options, items.names)
     found = {at: m[1] or m[2] for at, n in enumerate(table.header) if (m := _PREFIX.fullmatch(n))}
     if len(found) < 2 or "prediction" in options.columns:
-        if not len(table) or len(table.header) < 2 or table.candidates("prediction"):
+        if not len(table) or table.candidates("prediction"):
             return labels_in(table, "prediction", items)
         found = {at: n for at, n in enumerate(table.header) if name_key(n) not in UNNAMED}
-    values = table.numbers(list(found), float)
-    # Ids are not all between 0 and 1, and probabilities are.
-    shares = [
-        at
-        for at, v in zip(found, values.T, strict=True)
-        if np.all(np.isnan(v) | (abs(v - 0.5) <= 0.5)) and not np.isnan(v).all()
-    ]
+    cells = dict(zip(found, table.numbers(list(found), float).T, strict=True))
+    found = {at: name for at, name in found.items() if not np.isnan(cells[at]).all()}
+    shares = [at for at in found if not (abs(cells[at] - 0.5) > 0.5).any()]  # so they are not ids
     at = find_ids(table, items, shares if len(shares) > 1 else ())
     found.pop(at, None)
     if len(found) < 2:
@@ -56,12 +54,12 @@ def read_predictions(source: Source, items: Items, options: ReadOptions) -> Labe
         return labels_in(table, "prediction", items)
     table.report({"vertex": at, "probabilities": list(found)})
     rows = items_of(table, at, items)
-    filled = ~np.all([table[column].among([""]) for column in found], axis=0)
+    filled = ~np.all([np.isnan(cells[column]) for column in found], axis=0)
     table = table.skip(~filled, "rows without a prediction")
-    values = table.check_numbers(list(found), table.numbers(list(found), float))
-    totals = values.sum(axis=1, keepdims=True)
+    chances = table.check_numbers(list(found), table.numbers(list(found), float))
+    totals = chances.sum(axis=1, keepdims=True)
     table.refuse(
-        (values < 0).any(axis=1) | (abs(totals[:, 0] - 1) > 0.02 + 0.002 * len(found)),
+        (chances < 0).any(axis=1) | (abs(totals[:, 0] - 1) > 0.02 + 0.002 * len(found)),
         f"the columns {examples(found.values())} are not probabilities that sum to 1. For "
         "predicted classes, name their column with --prediction-column",
     )
@@ -70,4 +68,4 @@ def read_predictions(source: Source, items: Items, options: ReadOptions) -> Labe
     if isinstance(table.cells, pd.DataFrame) and names == [table.header[c] for c in found]:
         names = table.cells.columns[list(found)]
     classes = None if unnamed else Column.of(object_array(names))
-    return Scored(table.name, rows[filled], values / totals, classes)
+    return Scored(table.name, rows[filled], chances / totals, classes)

@@ -1,10 +1,11 @@
 """The rows of a text file or of a workbook's sheet, each with its line number."""
 
 import csv
+import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice, repeat
+from collections.abc import Iterator, Sequence
+from itertools import count, islice, repeat
 from operator import attrgetter, methodcaller
 from pathlib import Path
 
@@ -12,8 +13,10 @@ import pandas as pd
 
 from ..options import ReadOptions
 from .cells import as_text, examples, is_comment
-from .columns import ROLE_NAMES, name_key
+from .columns import ROLE_NAMES, name_key, names_roles
 from .opening import check_size, format_of, naming_faults, open_file
+
+log = logging.getLogger(__name__)
 
 Record = tuple[list[str], int]
 SEPARATORS = "\t;,|"  # a tie goes to the first: `a;b;0,5` has a decimal comma
@@ -95,7 +98,8 @@ def text_records(path: Path, separator: str, encoding: str) -> Iterator[Record]:
     start = 1
     for cells, end in parse(quoted=True, strict=True) if has_quotes else ():
         if end > start or cells == [_BAD_QUOTE]:
-            if separator == "\t" and (cells == [_BAD_QUOTE] or "\t" in "".join(cells)):
+            holds_rows = "".join(cells).count("\t") == (end - start) * (len(cells) - 1)
+            if separator == "\t" and (cells == [_BAD_QUOTE] or holds_rows):
                 return parse(quoted=False)
             if cells == [_BAD_QUOTE] and end > start:
                 raise ValueError(f"{path}, line {start}: a quote is left open and swallows lines")
@@ -103,16 +107,27 @@ def text_records(path: Path, separator: str, encoding: str) -> Iterator[Record]:
     return parse(quoted=True)
 
 
-def sheet_records(path: Path, options: ReadOptions) -> Iterator[Record]:
-    """Yield the rows of a workbook's only sheet that has any, or of the one that is named."""
+def sheet_records(path: Path, roles: Sequence[str], options: ReadOptions) -> Iterator[Record]:
+    """Yield the rows of the sheet that the user names, or of the only one that names `roles`."""
     check_size(path, "a workbook or JSON file")
     with naming_faults(path, "a workbook"):
         book = pd.read_excel(
             path, None, header=None, dtype=object, na_filter=False, engine="calamine"
         )
-    sheets = {name: sheet for name, sheet in book.items() if not sheet.empty}
-    if len(sheets) > 1 and options.sheet not in sheets:
-        raise ValueError(f"{path} has the sheets {examples(sheets, 20)}. Choose one with --sheet")
-    sheet = sheets.get(options.sheet, next(iter(sheets.values()), pd.DataFrame()))
-    rows = ([as_text(cell) for cell in row] for row in sheet.fillna("").to_numpy())
-    return zip(rows, range(1, len(sheet) + 1), strict=True)
+    sheets = {
+        name: [list(map(as_text, row)) for row in sheet.fillna("").to_numpy()]
+        for name, sheet in book.items()
+        if not sheet.empty
+    }
+    chosen = list(sheets)
+    if len(sheets) > 1:
+        fits = [
+            n for n in sheets if any(names_roles(r, roles, options.columns) for r in sheets[n][:10])
+        ]
+        chosen = [options.sheet] if options.sheet else fits
+        if len(chosen) != 1 or chosen[0] not in sheets:
+            raise ValueError(
+                f"{path} has the sheets {examples(sheets, 20)}. Choose one with --sheet"
+            )
+        log.warning("%s: read only the sheet %r", path, chosen[0])
+    return zip(sheets[chosen[0]] if chosen else [], count(1))

@@ -74,7 +74,7 @@ def read_table(
     if kind in (".json", ".jsonl"):
         return _from_frame(_read_json(path, options.encoding), str(path), options, from_file=True)
     if kind in _WORKBOOKS:
-        table = lay_out(str(path), sheet_records(path, options), "", roles, options, known)
+        table = lay_out(str(path), sheet_records(path, roles, options), "", roles, options, known)
         return replace(table, options=replace(options, decimal="."), unit="row")
     head = read_head(path, options.encoding)
     separator = find_separator(path, head, may_be_lines)

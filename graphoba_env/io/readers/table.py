@@ -117,7 +117,9 @@ class Table:
                 values[start : (start := start + len(places))] = parsed.reshape(places.shape)
         return values if len(self) == len(values) else values[self.rows]
 
-    def check_numbers(self, columns: Sequence[int], values: np.ndarray) -> np.ndarray:
+    def check_numbers(
+        self, columns: Sequence[int], values: np.ndarray, advice: str = ""
+    ) -> np.ndarray:
         """Return `values`, the `numbers` of these columns, unless one of them is not finite."""
         if not (finite := np.isfinite(values)).all():
             row, column = np.unravel_index(finite.argmin(), finite.shape)
@@ -125,13 +127,14 @@ class Table:
                 str(self[columns[column]].cells[row]),
                 "." if self.options.decimal == "," else ",",
             )
-            fix = "Fill in the cell, or drop the column"
+            fix = "Fill in the cell with plain digits, or drop the column"
             if mark in cell and NUMBER.fullmatch(cell.replace(",", ".")):
                 word = "comma" if mark == "," else "point"
                 fix = f"For a decimal {word}, give --decimal {mark} (in Python, ReadOptions)"
+                fix += ". Thousands must not be grouped"
             raise ValueError(
                 f"{self.name}, {self.unit} {self.lines[self.rows[row]]}, column "
-                f"{self.header[columns[column]]}: {cell[:60]!r} is not a number. {fix}"
+                f"{self.header[columns[column]]}: {cell[:60]!r} is not a number. {fix}{advice}"
             )
         return values
 

@@ -49,3 +49,15 @@ def test_a_replay_without_a_graph(write):
 def test_refusals(options, cause):
     with pytest.raises(ValueError, match=cause):
         read_problem(EDGES, **{"truth": {"a": 0, "b": 1}, **options})
+
+
+def test_texts_weights_gold_and_predictions():
+    edges = pd.DataFrame({"source": ["a", "b"], "target": ["b", "c"], "weight": [2, 3]})
+    truth = {"a": "x", "b": "y", "c": "y"}
+    texts = {"a": "win a prize", "b": "see you", "c": "see you soon"}
+    problem = read_problem(edges, truth, texts=texts, gold={"c": "y"}, predictions={"b": "x"})
+    assert problem.graph.weights.tolist() == [2, 3]
+    likeness = (problem.graph.features @ problem.graph.features.T).toarray()
+    assert likeness[1, 2] > 0.9 > likeness[0, 1]
+    assert sorted(problem.given.tolist()) == [[1, 0, 0], [2, 1, 1]]
+    assert problem.gold.tolist() == [False, True]

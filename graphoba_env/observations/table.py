@@ -1,33 +1,41 @@
 """The feature table that follows one `Beliefs`."""
 
-import math
-from typing import Any
-
 import numpy as np
 
+from ..compiled.addresses import Packed
 from ..compiled.jit import direct
 from ..inference.beliefs import Beliefs
 from ..inference.bp.network import network_of
-from . import kernels
-from .kernels import Sheet
+from . import kernels, sheet
+from .sheet import Sheet, blank_sheet
 
-# At coupling 0.51 a label's pull falls 50-fold a hop, yet a sign three hops away still counts.
-# Leans and strengths are raised to the power that makes a typical edge pass on this much.
-MIN_TRUST = 0.7
-
-_update = direct(kernels.update)
+_update, _write_observation = direct(kernels.update), direct(kernels.write_observation)
 
 
 class VertexFeatures:
     """A float32 row for each vertex, from `beliefs` alone. No column grows with the graph.
 
     The first columns, `SHARED_COLUMNS`, are the same for any number and order of classes, and
-    change only near a label. Then come each class's log-odds and count, and the steps left.
+    change only near a label. Then come each class's log-odds and count, and the clock.
+
+    Args:
+        beliefs: The live beliefs to follow, from episode to episode.
+
+    Attributes:
+        columns: The names of the F columns.
+
+    Examples:
+        >>> import gymnasium as gym, graphoba_env as oba
+        >>> beliefs = gym.make("GraphOBA-v0").unwrapped.beliefs
+        >>> features = oba.VertexFeatures(beliefs)
+        >>> _ = beliefs.observe(action=3, label=1)
+        >>> float(features.observation()[3, features.columns.index("labelled")])
+        0.5
     """
 
     NAME = "vertex-features-v1"
-    SHARED_COLUMNS = kernels.COLUMNS
-    BOUND = kernels.BOUND
+    SHARED_COLUMNS = sheet.COLUMNS
+    BOUND = sheet.BOUND
 
     def __init__(self, beliefs: Beliefs) -> None:
         self.beliefs = beliefs
@@ -38,64 +46,60 @@ class VertexFeatures:
             "steps_left",
             "budget_left",
         )
-        self._episode = self._step = -1
+        self._episode = -1
+        self._sheet: Sheet | None = None
 
     def update(self) -> np.ndarray:
-        """Catch up with the beliefs. Return the vertices whose rows may have changed, the clock
-        aside; the next call overwrites that array."""
-        beliefs, tally = self.beliefs, self.beliefs.tally
-        if beliefs.episode != self._episode:
-            self._sheet = _blank_sheet(beliefs, len(self.columns))
-            changed = np.arange(beliefs.graph.n_vertices)
-        else:
-            changed = beliefs.changed_since(self._step)
-        self._episode, self._step = beliefs.episode, beliefs.step
-        changed = np.ascontiguousarray(changed, np.int64)
-        log_odds = np.ascontiguousarray(beliefs.log_odds_of(changed), float)
-        n_rows = _update(self._sheet, changed, log_odds, tally.counts, tally.posterior)
-        return self._sheet.rows[:n_rows]
+        """Catch up with the beliefs.
+
+        Returns:
+            The vertices whose rows may have changed, the clock aside. The next call overwrites
+            this array.
+        """
+        beliefs, (sheet, packed) = self.beliefs, self._current()
+        step = sheet.status.item()[0]
+        changed = beliefs.changed_since(step) if step >= 0 else np.arange(len(sheet.table))
+        n_changed = len(changed)
+        sheet.changed[:n_changed], sheet.log_odds[:n_changed] = (
+            changed,
+            beliefs.log_odds_of(changed),
+        )
+        return sheet.rows[: _update(packed, beliefs.tally, n_changed)]
 
     @property
     def table(self) -> np.ndarray:
         """(N, F) the live rows as of the last `update`. The two clock columns are left at 0."""
+        if self._sheet is None:
+            self.update()
+        assert self._sheet is not None
         return self._sheet.table
 
     def observation(self, out: np.ndarray | None = None) -> np.ndarray:
-        """(N, F) all columns, up to date, in a new array or in `out`."""
+        """Return all (N, F) columns, up to date.
+
+        Args:
+            out: An array to fill and return, in place of a new one.
+        """
         self.update()
-        out = np.empty_like(self.table) if out is None else out
-        out[:] = self.table
-        steps_left = self.beliefs.steps_left
-        out[:, -2] = math.log1p(steps_left / len(out))
-        out[:, -1] = steps_left / self.beliefs.budget
+        beliefs, table = self.beliefs, self.table
+        fits = out is not None and (out.shape, out.dtype) == (table.shape, table.dtype)
+        target = out if out is not None and fits and out.flags.carray else np.empty_like(table)
+        budget_left = beliefs.money_left / beliefs.budget
+        _write_observation(self._packed, int(beliefs.steps_left), budget_left, target)
+        if out is None or out is target:
+            return target
+        out[:] = target
         return out
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         # A copy works its table out again: joblib would hand this one over read-only.
-        return self.__dict__ | {"_sheet": None, "_episode": -1}
+        return self.__dict__ | {"_sheet": None, "_packed": None, "_episode": -1}
 
-
-def _blank_sheet(beliefs: Beliefs, n_columns: int) -> Sheet:
-    network, n = network_of(beliefs.graph), beliefs.graph.n_vertices
-    strengths = network.arcs["strength"]
-    typical = float(np.abs(strengths).mean()) if len(strengths) else 0.0
-    power = math.log(MIN_TRUST) / math.log(typical) if 0 < typical < MIN_TRUST else 1.0
-    table = np.zeros((n, n_columns), np.float32)
-    table[:, kernels.LABELABLE] = beliefs.labelable
-    table[:, kernels.STRENGTH] = typical
-    table[:, kernels.DEGREE] = np.log1p(np.diff(network.starts)) / 2
-    return Sheet(
-        starts=network.starts,
-        targets=network.arcs["target"].copy(),
-        trust=np.copysign(np.abs(strengths) ** power, strengths).astype(np.float32),
-        typical_trust=max(typical, MIN_TRUST),
-        power=power,
-        table=table,
-        level=np.full(n, -1, np.int8),
-        side=np.zeros(n, np.int8),
-        gates=np.empty((n, kernels.N_WALKS), np.float32),
-        sums=np.empty((kernels.HOPS, n, kernels.N_WALKS), np.float32),
-        totals=np.empty(kernels.N_WALKS),
-        listed=np.zeros(n, bool),
-        rows=np.empty(n + 1, np.uint32),
-    )
+    def _current(self) -> tuple[Sheet, Packed]:
+        """Return the sheet of the present episode, and its address."""
+        beliefs = self.beliefs
+        if self._sheet is None or beliefs.episode != self._episode:
+            network, n_classes = network_of(beliefs.graph), beliefs.graph.n_classes
+            self._sheet = blank_sheet(network, beliefs.labelable, n_classes, self._sheet)
+            self._packed, self._episode = Packed(self._sheet, None), beliefs.episode
+        return self._sheet, self._packed

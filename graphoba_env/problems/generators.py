@@ -5,7 +5,9 @@ from functools import cache, lru_cache
 import numpy as np
 
 from .. import checks
-from ..graph import Graph
+from ..compiled.jit import inner, kernel
+from ..graph import DEFAULT_COUPLING, Graph
+from ..graph.edges import without_repeats
 from ..limits import check_limit
 from .problem import Problem
 
@@ -14,15 +16,35 @@ SHARE_INSIDE = 0.87
 WORKER_ERROR = 0.08
 
 
-def _size(n_vertices: int) -> int:
+def checked_size(n_vertices: int) -> int:
+    """Return the number of vertices, or raise a ValueError that says what is wrong with it."""
     n_vertices = checks.whole_number("n_vertices", n_vertices)
     check_limit("vertices", n_vertices)
     return n_vertices
 
 
+def made_up(
+    edges: np.ndarray,
+    coupling: float | np.ndarray,
+    theta: np.ndarray,
+    truth: np.ndarray,
+    labelable: np.ndarray | None = None,
+) -> Problem:
+    """Build a problem of two classes as `Problem.from_edges` would, but trusting the arrays.
+
+    Its checks would take longer than drawing a small problem does.
+    """
+    n = len(theta)
+    if isinstance(coupling, float):  # `np.broadcast_to`, without its own checks
+        coupling = np.ndarray(len(edges), float, np.array(coupling), strides=(0,))
+    edges, couplings = map(checks.read_only, without_repeats(edges, coupling, range(n)))
+    hidden = truth.astype(np.int8), np.ones(n, bool) if labelable is None else labelable, theta
+    return Problem(Graph(n, 2, edges, couplings, None, range(n)), *map(checks.read_only, hidden))
+
+
 def communities(rng: np.random.Generator, n_vertices: int = 200) -> Problem:
-    """Two communities of equal size with uneven degrees: a degree-corrected block model."""
-    n = _size(n_vertices)
+    """Draw two equal communities with uneven degrees, from a degree-corrected block model."""
+    n = checked_size(n_vertices)
     # Only `random` is called: NumPy may change the streams of its other methods.
     order = np.argsort(rng.random(n))
     truth = np.empty(n, dtype=int)
@@ -37,7 +59,7 @@ def communities(rng: np.random.Generator, n_vertices: int = 200) -> Problem:
     first = by_class[np.searchsorted(ends, draws[0] * ends[-1])]
     positive = truth[first] ^ (draws[1] > SHARE_INSIDE)
     places = np.where(positive, split + draws[2] * (ends[-1] - split), draws[2] * split)
-    second = by_class[np.searchsorted(ends, places).clip(max=n - 1)]
+    second = by_class[np.minimum(np.searchsorted(ends, places), n - 1)]
     keys = np.minimum(first, second) * n + np.maximum(first, second)
     kept = np.sort(np.unique(keys, return_index=True)[1])
     kept = kept[first[kept] != second[kept]][:n_edges]
@@ -45,55 +67,59 @@ def communities(rng: np.random.Generator, n_vertices: int = 200) -> Problem:
     # Most items are easy and a few are near a coin toss.
     error = 0.5 * rng.random(n) ** (0.5 / WORKER_ERROR - 1)
     theta = np.where(truth, 1 - error, error)
-    return Problem.from_edges(np.stack([first[kept], second[kept]], axis=1), n, theta=theta)
+    return made_up(np.array([first[kept], second[kept]]).T, DEFAULT_COUPLING, theta, truth)
 
 
 @cache
 def builtin() -> Problem:
-    """The fixed graph of `GraphOBA-v0`."""
+    """Return the fixed problem of `GraphOBA-v0`."""
     return communities(np.random.default_rng([2023, 0x0BA]))
 
 
 def forest(
     rng: np.random.Generator, n_vertices: int = 100, alpha: float = 0.1, beta: float = 0.1
 ) -> Problem:
-    """A forest with strong couplings of both signs, whose classes and θ come from the model."""
+    """Draw a forest with strong couplings of both signs, and classes and θ from the model."""
     from scipy.special import betainc, betaincinv
 
-    n = _size(n_vertices)
+    n = checked_size(n_vertices)
     parents = (rng.random(n) * np.arange(n)).astype(int)
     is_root = rng.random(n) < 0.1
     is_root[0] = True
     strong = rng.uniform(0.75, 0.95, n)
     couplings = np.where(is_root, 0.5, np.where(rng.random(n) < 0.5, strong, 1 - strong))
     negative = float(betainc(alpha, beta, 0.5))
-    truth = _sample_classes(rng, parents.tolist(), couplings.tolist(), 1 - negative)
+    truth = _sample_classes(rng.random(n), parents, couplings, 1 - negative)
 
     u = rng.random(n)
     theta = betaincinv(alpha, beta, np.where(truth, negative + u * (1 - negative), u * negative))
     # Shuffled, so that a vertex's number says nothing of its place in the tree.
     place = rng.permutation(n)
-    edges = np.stack([place, place[parents]], axis=1)[~is_root]
+    edges = np.array([place, place[parents]]).T[~is_root]
     order = np.argsort(place)
-    return Problem.from_edges(edges, n, couplings[~is_root], theta=theta[order], truth=truth[order])
+    return made_up(edges, couplings[~is_root], theta[order], truth[order])
 
 
+@kernel
 def _sample_classes(
-    rng: np.random.Generator, parents: list[int], couplings: list[float], prior: float
+    draws: np.ndarray, parents: np.ndarray, couplings: np.ndarray, prior: float
 ) -> np.ndarray:
-    """An exact draw: gather each subtree's belief upwards, then draw each class given its parent's.
-    A parent comes before its child, and a root has coupling ½."""
-    positive = [prior] * len(parents)
+    """Sample exactly: gather each subtree's belief upwards, then draw a class given its parent's.
+
+    A parent comes before its child, and a root has coupling ½.
+    """
+    positive = np.full(len(parents), prior)
     for v in range(len(parents) - 1, 0, -1):
         message = couplings[v] * positive[v] + (1 - couplings[v]) * (1 - positive[v])
         positive[parents[v]] = _combine(positive[parents[v]], message)
-    classes = [False] * len(parents)
-    for v, u in enumerate(rng.random(len(parents)).tolist()):
+    classes = np.zeros(len(parents), np.bool_)
+    for v in range(len(parents)):
         message = couplings[v] if classes[parents[v]] else 1 - couplings[v]
-        classes[v] = u < _combine(positive[v], message)
-    return np.array(classes)
+        classes[v] = draws[v] < _combine(positive[v], message)
+    return classes
 
 
+@inner
 def _combine(p: float, q: float) -> float:
     return p * q / (p * q + (1 - p) * (1 - q))
 
@@ -101,9 +127,11 @@ def _combine(p: float, q: float) -> float:
 def coins(
     rng: np.random.Generator, n_vertices: int = 50, theta_prior: tuple[float, float] = (1.0, 1.0)
 ) -> Problem:
-    """Unrelated items whose θ is drawn from Beta(*theta_prior)."""
+    """Draw unrelated items whose θ is from Beta(*theta_prior)."""
     alpha, beta = checks.beta_parameters("theta_prior", theta_prior)
-    return Problem.from_graph(_unrelated(_size(n_vertices)), rng.beta(alpha, beta, n_vertices))
+    return Problem.from_graph(
+        _unrelated(checked_size(n_vertices)), rng.beta(alpha, beta, n_vertices)
+    )
 
 
 @lru_cache(maxsize=4)

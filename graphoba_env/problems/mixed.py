@@ -1,66 +1,102 @@
-"""Made-up problems of many shapes, to train policies that must carry over to real graphs."""
+"""Made-up problems of many shapes, to train policies that must carry over to real graphs.
+
+A seed gives the same problem in every release, so the order of the draws is fixed.
+"""
 
 import numpy as np
 
-from .. import checks
-from ..limits import check_limit
-from .generators import forest
+from ..compiled.jit import direct, inner, kernel
+from .generators import checked_size, forest, made_up
 from .problem import Problem
+
+LABELABLE_SHARES = (1.0, 1.0, 0.8, 0.8, 0.8, 0.5, 0.1)
 
 
 def mixed(rng: np.random.Generator, n_vertices: int = 200) -> Problem:
-    """A forest with strong couplings, or a graph with weak ones whose degrees, communities,
-    clustering, islands, workers and labelable share are all drawn anew."""
-    n = checks.whole_number("n_vertices", n_vertices)
-    check_limit("vertices", n)
+    """Draw a forest with strong couplings, or else a graph with weak ones.
+
+    The graph's degrees, communities, clustering, islands, workers and labelable share all vary.
+    """
+    n = checked_size(n_vertices)
     if rng.random() < 0.2:
         return forest(rng, n)
-    # Vertices stand in a row. The mainland is cut into communities, and the rest into islands.
-    n_mainland = n - int(n * _between(rng, 0, 0.5)) if rng.random() < 0.4 else n
-    on_island = np.arange(n) >= n_mainland
-    n_communities = int(2 * 6 ** rng.random() ** 2)
-    is_first = on_island & (rng.random(n) < 0.25)
-    cuts = (np.arange(1, n_communities) + rng.random(n_communities - 1) / 2 - 0.25) / n_communities
-    is_first[(cuts * n_mainland).astype(int)] = True
-    is_first[n_mainland : n_mainland + 1], is_first[0] = True, False
-    group = np.cumsum(is_first)
-
-    truth = (group + (rng.random() < 0.5)) % 2 ^ (rng.random(n) < _between(rng, 0, 0.06))
-    error = 0.5 * rng.random(n) ** (0.5 / _between(rng, 0.03, 0.17) - 1)
-    edges = _edges(rng, group, n_mainland)
-    share = (1.0, 1.0, 0.8, 0.8, 0.8, 0.5, 0.1)[int(7 * rng.random())]
-    labelable = np.argsort(rng.random(n))[: max(1, int(share * n))]
-    coupling = 0.51 if rng.random() < 0.8 else _between(rng, 0.502, 0.54)
+    theta, edges = _draw_row(rng, n)
+    share = LABELABLE_SHARES[int(len(LABELABLE_SHARES) * rng.random())]
+    labelable = np.zeros(n, bool)
+    labelable[rng.random(n).argsort()[: max(1, int(share * n))]] = True
+    coupling = 0.51 if rng.random() < 0.8 else rng.uniform(0.502, 0.54)
     # Shuffled, so that a vertex's number says nothing of its class.
-    place = np.argsort(rng.random(n))
-    theta = np.where(truth, 1 - error, error)[np.argsort(place)]
-    return Problem.from_edges(place[edges], n, coupling, theta=theta, labelable=labelable)
+    place, shuffled = rng.random(n).argsort(), np.empty(n)
+    shuffled[place] = theta
+    return made_up(place[edges], coupling, shuffled, shuffled >= 0.5, labelable)
 
 
-def _edges(rng: np.random.Generator, group: np.ndarray, n_mainland: int) -> np.ndarray:
-    """Each vertex starts an edge, and heavy ones more. An edge ends close by in the row,
-    anywhere in its group, or anywhere on the mainland: always by weight."""
-    n = len(group)
-    weights = (1 - rng.random(n)) ** -_between(rng, 0.2, 0.9)
-    weights = np.where(np.arange(n) < n_mainland, weights.clip(max=n / 3), 0.5)
-    bounds = np.append(0, np.cumsum(weights))
+@direct
+@kernel
+def _draw_row(rng: np.random.Generator, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Draw the θ and the edges of vertices that stand in a row.
 
-    def by_weight(low: np.ndarray, high: np.ndarray) -> np.ndarray:
-        places = bounds[low] + rng.random(len(low)) * (bounds[high] - bounds[low])
-        return (np.searchsorted(bounds, places, side="right") - 1).clip(max=n - 1)
+    The row's first part, the mainland, is cut into communities, and the rest into islands.
+    """
+    n_mainland = n - int(n * rng.uniform(0, 0.5)) if rng.random() < 0.4 else n
+    n_communities = int(2 * 6 ** rng.random() ** 2)
+    is_first = np.empty(n + 1, np.bool_)
+    for v in range(n):
+        is_first[v] = (rng.random() < 0.25) & (v >= n_mainland)
+    for cut in range(1, n_communities):
+        is_first[int((cut + rng.random() / 2 - 0.25) / n_communities * n_mainland)] = True
+    is_first[n_mainland], is_first[n], is_first[0] = True, True, False
 
-    n_more = int(n_mainland * _between(rng, 0.2, 2.2))
-    first = np.append(np.arange(n), by_weight(np.zeros(n_more, int), np.full(n_more, n)))
-    low = np.searchsorted(group, group[first])
-    high = np.searchsorted(group, group[first], side="right")
-    is_close = rng.random(len(first)) < _between(rng, -0.3, 1.3)
-    radius = (_between(rng, 2, 8) * np.sqrt(weights[first])).astype(int)
-    low = np.where(is_close, np.maximum(low, first - radius), low)
-    high = np.where(is_close, np.minimum(high, first + radius + 1), high)
-    is_far = (rng.random(len(first)) < _between(rng, 0.02, 0.45)) & (first < n_mainland)
-    second = by_weight(np.where(is_far, 0, low), np.where(is_far, n_mainland, high))
-    return np.stack([first, second], axis=1)
+    is_positive = rng.random() < 0.5
+    flips, flip_rate = rng.random(n), rng.uniform(0, 0.06)
+    theta, hardness = rng.random(n), 0.5 / rng.uniform(0.03, 0.17) - 1
+    groups, start = np.empty((n, 2), np.int64), 0  # where each vertex's group starts and ends
+    for v in range(n):
+        is_positive ^= is_first[v]
+        error = 0.5 * theta[v] ** hardness
+        theta[v] = 1 - error if is_positive ^ (flips[v] < flip_rate) else error
+        if is_first[v + 1]:
+            for member in range(start, v + 1):
+                groups[member, 0], groups[member, 1] = start, v + 1
+            start = v + 1
+    return theta, _draw_edges(rng, groups, n_mainland)
 
 
-def _between(rng: np.random.Generator, low: float, high: float) -> float:
-    return low + (high - low) * rng.random()
+@kernel
+def _draw_edges(rng: np.random.Generator, groups: np.ndarray, n_mainland: int) -> np.ndarray:
+    """Let each vertex start an edge, and heavy ones more.
+
+    An edge ends close by in the row, anywhere in its group, or anywhere on the mainland: always
+    at a vertex drawn by weight.
+    """
+    n = len(groups)
+    weights, tail, bounds = rng.random(n), rng.uniform(0.2, 0.9), np.zeros(n + 1)
+    for v in range(n):
+        weights[v] = min((1 - weights[v]) ** -tail, n / 3) if v < n_mainland else 0.5
+        bounds[v + 1] = bounds[v] + weights[v]
+    n_edges = n + int(n_mainland * rng.uniform(0.2, 2.2))
+    edges = np.empty((n_edges, 2), np.int64)
+    for edge in range(n_edges):
+        edges[edge, 0] = edge if edge < n else _by_weight(bounds, 0, n, rng.random())
+    close, close_rate, spread = rng.random(n_edges), rng.uniform(-0.3, 1.3), rng.uniform(2, 8)
+    far, far_rate = rng.random(n_edges), rng.uniform(0.02, 0.45)
+    for edge in range(n_edges):
+        v = edges[edge, 0]
+        radius = int(spread * np.sqrt(weights[v])) if close[edge] < close_rate else n
+        low, high = max(groups[v, 0], v - radius), min(groups[v, 1], v + radius + 1)
+        if (far[edge] < far_rate) & (v < n_mainland):
+            low, high = 0, n_mainland
+        edges[edge, 1] = _by_weight(bounds, low, high, rng.random())
+    return edges
+
+
+@inner
+def _by_weight(bounds: np.ndarray, low: int, high: int, draw: float) -> int:
+    """Turn a uniform draw into a vertex from `low` up to `high`, given the cumulative weights."""
+    place = bounds[low] + draw * (bounds[high] - bounds[low])
+    # Always the whole array, and no branch on the data: both keep the search predictable.
+    found, size = np.uint64(0), np.uint64(len(bounds) - 1)
+    while size > 1:
+        half = size >> np.uint64(1)
+        found, size = found + half * np.uint64(bounds[found + half] <= place), size - half
+    return found  # type: ignore[return-value]

@@ -129,7 +129,8 @@ def test_local_updates_equal_a_fresh_table(env_id):
 
 
 def test_a_label_rewrites_few_rows_of_a_large_graph():
-    beliefs = labelled(list(nx.cycle_graph(5000).edges), 5000, [(v, 1) for v in range(0, 5000, 10)])
+    labels = [(v, 1) for v in range(0, 5000, 10)]
+    beliefs = labelled(list(nx.cycle_graph(5000).edges), 5000, labels, budget=600)
     features = oba.VertexFeatures(beliefs)
     assert len(features.update()) == 5000
     beliefs.observe(1005, 0)

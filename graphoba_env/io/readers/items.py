@@ -161,7 +161,8 @@ def settle_ids(table: Table, at: int, items: Items, taken: Collection[int], once
 
     def could_be_ids(other: int) -> bool:
         column = table[other]
-        if (once and column.has_repeats) or (len(column.texts) < 3 < len(table)):
+        is_varied = len(column.texts) > min(20, (len(table) + 1) / 2)  # unlike a grade or a flag
+        if (once and column.has_repeats) or not (is_varied or may_hold_ids(table.header[other])):
             return False
         if len(items.names):
             return items.share_known(column) > 0.9

@@ -86,6 +86,10 @@ def _check_labels(table: Table, role: str, roles: dict[str, int]) -> None:
             f"{table.name}: the column {title!r} holds lists or JSON, such as "
             f"{examples([min(structured)])}. Give one class a cell, or use {option(role)}"
         )
+    if role == "prediction" and any(
+        text.startswith(("0.", "0,")) for text in filter(FRACTION.match, classes)
+    ):
+        raise ValueError(f"{table.name}: give classes, or a column of probabilities for each class")
     if "gain" in keys:  # a round without that column puts its labels there
         stray = table[keys.index("gain")].among(classes - {"0"}) & labels.among([""])
         table.refuse(stray, f"the label is in the column 'gain'. {SAME_ROUNDS}")

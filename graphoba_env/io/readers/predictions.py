@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..options import ReadOptions
-from .cells import FRACTION, examples, object_array
+from .cells import examples, object_array
 from .columns import UNNAMED, name_key
 from .items import Items, Numbers, find_ids, items_of
 from .labels import Labelled, labels_in
@@ -49,8 +49,6 @@ def read_predictions(source: Source, items: Items, options: ReadOptions) -> Labe
     at = find_ids(table, items, shares if len(shares) > 1 else ())
     found.pop(at, None)
     if len(found) < 2:
-        if found and any(map(FRACTION.match, table[min(found)].texts)):
-            raise ValueError(f"{table.name}: give a column of probabilities for each class")
         return labels_in(table, "prediction", items)
     table.report({"vertex": at, "probabilities": list(found)})
     rows = items_of(table, at, items)

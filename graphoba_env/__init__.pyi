@@ -1,6 +1,7 @@
 from .compiled.jit import kernel as kernel
 from .envs.env import GraphOBAEnv as GraphOBAEnv
 from .envs.vector import GraphOBAVectorEnv as GraphOBAVectorEnv
+from .envs.wrappers import BeliefObservation as BeliefObservation
 from .envs.wrappers import FeatureObservation as FeatureObservation
 from .envs.wrappers import GraphObservation as GraphObservation
 from .evaluation import RESERVED_SEEDS as RESERVED_SEEDS

@@ -19,7 +19,7 @@ from ..problems import Problem
 from ..problems.crowds import crowd_for
 from ..problems.scoring import score
 from ..problems.sources import ProblemLike, Source, options_of
-from .rewards import REWARDS
+from .rewards import REWARDS, n_right
 
 if TYPE_CHECKING:
     from .viewer import Viewer
@@ -278,9 +278,9 @@ class GraphOBAEnv(gym.Env):
             n_asked[item] += 1
         if self.reward_name == "confidence":
             return labels, beliefs.receive(labels)
-        before = np.count_nonzero(beliefs.predictions() == self.problem.truth)
+        before = n_right(beliefs.predictions(), self.problem.truth)
         beliefs.receive(labels)
-        return labels, float(np.count_nonzero(beliefs.predictions() == self.problem.truth) - before)
+        return labels, float(n_right(beliefs.predictions(), self.problem.truth) - before)
 
     def ask(self, action: int) -> int:
         """Return the crowd's answer to an action, or −1 if it is masked, and change nothing."""

@@ -1,93 +1,24 @@
 """Observations to learn from. Each wrapper takes a single env or a native vector env."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import batch_space, iterate
+from numpy.typing import ArrayLike
 
-from .. import checks
-from ..graph import Graph, once_a_graph
-from ..inference.bp.network import network_of
-from ..limits import check_limit
-from ..observations import FeatureBatch, VertexFeatures
-from .env import GraphOBAEnv
-
-Observation = np.ndarray | dict[str, np.ndarray]
-
-
-class _FeatureObserver:
-    """Makes the observations of some copies of an env, with a row for each copy."""
-
-    def __init__(self, envs: Sequence[GraphOBAEnv]) -> None:
-        self._features = FeatureBatch([env.beliefs for env in envs])
-        self.columns, bound = self._features.columns, VertexFeatures.BOUND
-        shape = (envs[0].beliefs.graph.n_vertices, len(self.columns))
-        self.space: gym.Space = spaces.Box(-bound, bound, shape, np.float32)
-
-    def observe(self) -> Observation:
-        return self._features.observation()
-
-
-class _GraphObserver(_FeatureObserver):
-    def __init__(self, envs: Sequence[GraphOBAEnv], max_edges: int | None) -> None:
-        super().__init__(envs)
-        self._copies = [env.beliefs for env in envs]
-        graph, source = envs[0].beliefs.graph, envs[0].source
-        if max_edges is None and source.is_fixed:
-            max_edges = max(graph.n_edges, 1)
-        elif max_edges is None:
-            # The same draw whatever the env has played, so that its copies agree.
-            typical = source.draw(np.random.default_rng(0)).graph
-            max_edges = max(2 * typical.n_edges, 4 * graph.n_vertices)
-        self._room = 2 * checks.whole_number("max_edges", max_edges)
-        check_limit("edges", max_edges)
-        self.space = spaces.Dict(
-            features=self.space,
-            edge_index=spaces.Box(0, graph.n_vertices, (2, self._room), np.int64),
-            edge_strength=spaces.Box(-1, 1, (self._room,), np.float32),
-            edge_mask=spaces.MultiBinary(self._room),
-        )
-
-    def observe(self) -> Observation:
-        n, room = len(self._copies), self._room
-        index, strength = np.empty((n, 2, room), np.int64), np.empty((n, room), np.float32)
-        mask = np.ones((n, room), np.int8)
-        for row, beliefs in enumerate(self._copies):
-            ends, strengths = _arcs(beliefs.graph)
-            used = len(strengths)
-            if used > room:
-                raise ValueError(
-                    f"this graph has {used // 2} edges, but the observation has room for "
-                    f"{room // 2}: give GraphObservation a larger max_edges"
-                )
-            index[row, :, :used], strength[row, :used] = ends, strengths
-            if used < room:
-                index[row, :, used:] = strength[row, used:] = mask[row, used:] = 0
-        features = self._features.observation()
-        return {
-            "features": features,
-            "edge_index": index,
-            "edge_strength": strength,
-            "edge_mask": mask,
-        }
-
-
-@once_a_graph
-def _arcs(graph: Graph) -> tuple[np.ndarray, np.ndarray]:
-    """Return the senders and receivers of a graph's arcs, and their strengths."""
-    arcs = network_of(graph).arcs
-    ends = np.array([arcs["target"][arcs["reverse"]], arcs["target"]], np.int64)
-    return ends, arcs["strength"].astype(np.float32)
+from .env import GraphOBAEnv, Info
+from .observers import BeliefObserver, FeatureObserver, GraphObserver, Observation, Observer
 
 
 class _VectorObservation(VectorWrapper):
-    """What an `_Observation` turns into on a vector env. `single_wrapper` does the same to a
-    single env, which lets `evaluate` run a model that was trained here."""
+    """The wrapper that an `_Observation` turns into on a vector env.
+
+    `single_wrapper` does the same to a single env, so `evaluate` can run a model trained here.
+    """
 
     def __init__(self, env: VectorEnv, single_wrapper: Callable[[gym.Env], "_Observation"]):
         super().__init__(env)
@@ -101,14 +32,19 @@ class _VectorObservation(VectorWrapper):
         self._observer = single_wrapper(core.envs[0]).make_observer(core.envs)
         self.columns, self.single_observation_space = self._observer.columns, self._observer.space
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.autoreset_mode = core.autoreset_mode  # TorchRL looks for it here
         if core.autoreset_mode == AutoresetMode.SAME_STEP:
             core.before_autoreset.append(self._keep_final)
 
-    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: Info | None = None
+    ) -> tuple[Observation, Info]:
         _, info = self.env.reset(seed=seed, options=options)
         return self._observer.observe(), info
 
-    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[Observation, np.ndarray, np.ndarray, np.ndarray, Info]:
         _, rewards, terminated, truncated, info = self.env.step(actions)
         if "final_obs" in info:
             final = np.fromiter(iterate(self.observation_space, self._final), object)
@@ -131,7 +67,7 @@ class _Observation(gym.ObservationWrapper):
             return _VectorObservation(env, partial(cls, **options))
         return super().__new__(cls)
 
-    def __init__(self, env: Any, make_observer: Callable[..., _FeatureObserver]) -> None:
+    def __init__(self, env: Any, make_observer: Callable[..., Observer]) -> None:
         super().__init__(env)
         if not isinstance(env.unwrapped, GraphOBAEnv):
             raise ValueError(f"{type(self).__name__} needs a GraphOBA env, got {env.unwrapped}")
@@ -147,27 +83,85 @@ class _Observation(gym.ObservationWrapper):
 
 
 class FeatureObservation(_Observation, gym.utils.RecordConstructorArgs):
-    """Observe (N, F) float32: the `VertexFeatures` of each vertex, named by `columns`."""
+    """Observe the `VertexFeatures` of each vertex, as (N, F) float32 named by `columns`.
+
+    Args:
+        env: A single env or a native vector env.
+
+    Raises:
+        ValueError: `env` is neither.
+
+    Examples:
+        >>> import gymnasium as gym, graphoba_env as oba
+        >>> oba.FeatureObservation(gym.make("GraphOBA-v0")).reset(seed=0)[0].shape
+        (200, 34)
+    """
 
     def __init__(self, env: gym.Env | VectorEnv) -> None:
         gym.utils.RecordConstructorArgs.__init__(self)
-        super().__init__(env, _FeatureObserver)
+        super().__init__(env, FeatureObserver)
 
 
 class GraphObservation(_Observation, gym.utils.RecordConstructorArgs):
-    """Observe a dict for graph networks. Each edge appears once in each direction, and zeros pad
-    the arrays to M = 2 × `max_edges`. An edge of coupling ½ says nothing, and is left out.
+    """Observe a dict for graph networks, with the table of `FeatureObservation`.
 
-    features: (N, F), as in `FeatureObservation`.
-    edge_index: (2, M) senders and receivers.
-    edge_strength: (M,) 2c − 1 for a coupling c.
-    edge_mask: (M,) 0 on the padding.
+    Each edge appears once in each direction, and zeros pad the arrays to M = 2 × `max_edges`. An
+    edge of coupling ½ says nothing, and is left out.
+
+    - `features`: (N, F), as in `FeatureObservation`.
+    - `edge_index`: (2, M) senders and receivers.
+    - `edge_strength`: (M,) 2c − 1 for a coupling c.
+    - `edge_mask`: (M,) 0 on the padding.
 
     Args:
-        max_edges: by default a fixed graph's own edges; where each reset draws a new graph, twice
-            those of one draw or four a vertex, whichever is more.
+        env: A single env or a native vector env.
+        max_edges: By default a fixed graph's own edges. Where each reset draws a new graph, it is
+            twice those of one draw or four a vertex, whichever is more, and six a vertex on
+            Attributed and Market.
+
+    Raises:
+        ValueError: `env` is neither, or a graph has more than `max_edges`.
+
+    Examples:
+        >>> import gymnasium as gym, graphoba_env as oba
+        >>> oba.GraphObservation(gym.make("GraphOBA-v0")).reset(seed=0)[0]["edge_index"].shape
+        (2, 800)
     """
 
     def __init__(self, env: gym.Env | VectorEnv, *, max_edges: int | None = None) -> None:
         gym.utils.RecordConstructorArgs.__init__(self, max_edges=max_edges)
-        super().__init__(env, partial(_GraphObserver, max_edges=max_edges))
+        super().__init__(env, partial(GraphObserver, max_edges=max_edges))
+
+
+class BeliefObservation(_Observation, gym.utils.RecordConstructorArgs):
+    """Observe a dict of all that the beliefs know: items, features, annotators, money and rounds.
+
+    - `items`, `episode` and, where workers are chosen, `workers` and `pairs`: the `BeliefTables`,
+      whose columns `columns` names.
+    - `pair_index`: (2, A) the item and worker of each action, where workers are chosen.
+    - `marginals`: (N, K).
+    - `features`: (N, 16) the `vertex_embedding`, or zeros without features.
+    - `edge_index`, `edge_mask`: as in `GraphObservation`, for every edge.
+    - `edge_strength`: (M,) each edge's weight over the largest in size, or 1 without weights.
+
+    Args:
+        env: A single env or a native vector env.
+        edges: Whether to include the three arrays of edges.
+        max_edges: As for `GraphObservation`.
+
+    Raises:
+        ValueError: `env` is neither, or a graph has more than `max_edges`.
+
+    Examples:
+        >>> import gymnasium as gym, graphoba_env as oba
+        >>> env = oba.BeliefObservation(gym.make("GraphOBA-Market-v0"), edges=False)
+        >>> {name: array.shape for name, array in env.reset(seed=0)[0].items()}
+        {'items': (200, 21), 'workers': (11, 12), 'pairs': (2000, 6), 'episode': (13,),
+         'marginals': (200, 8), 'features': (200, 16), 'pair_index': (2, 2000)}
+    """
+
+    def __init__(
+        self, env: gym.Env | VectorEnv, *, edges: bool = True, max_edges: int | None = None
+    ) -> None:
+        gym.utils.RecordConstructorArgs.__init__(self, edges=edges, max_edges=max_edges)
+        super().__init__(env, partial(BeliefObserver, edges=edges, max_edges=max_edges))

@@ -222,7 +222,10 @@ class Ledger:
         if np.shape(labelable) != self.tally.n_labels.shape:
             raise ValueError(f"labelable must be a mask of {len(self.tally.n_labels)} vertices")
         self.labelable = checks.read_only(np.array(labelable, dtype=bool))
-        self._first_mask = self.labelable[self.items].astype(np.int8)
+        pairs = self.tally.pairs
+        self._first_mask = (self.labelable[pairs[:, 0]] if len(pairs) else self.labelable).astype(
+            np.int8
+        )
         if len(self._first_supply):
             self._first_mask &= self._first_supply > 0
 

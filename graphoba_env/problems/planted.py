@@ -12,6 +12,7 @@ from ..graph import Graph
 from ..limits import check_limit
 
 MAX_CLUSTERS_A_CLASS = 3
+MAX_EDGES_A_VERTEX = 6
 N_FEATURES = 16
 N_NUISANCE_FACTORS = 2
 
@@ -98,7 +99,7 @@ def _edges(rng: np.random.Generator, cluster: np.ndarray, own: np.ndarray, k: in
         places = bounds[low] + rng.random(len(low)) * (bounds[high] - bounds[low])
         return (np.searchsorted(bounds, places, side="right") - 1).clip(max=n - 1)
 
-    n_edges = int(n * 1.2 * 5 ** rng.random())
+    n_edges = int(n * MAX_EDGES_A_VERTEX * 5 ** (rng.random() - 1))
     first = by_weight(np.zeros(n_edges, int), np.full(n_edges, n))
     kind = rng.random()
     if kind < 0.2:

@@ -357,7 +357,7 @@ class Problem:
         assert self.theta is not None
         if self.theta.ndim == 2:
             return self.theta.copy()
-        return np.stack([1 - self.theta, self.theta], axis=1)
+        return np.array([1 - self.theta, self.theta]).T.copy()
 
     def with_workers(self, reliability: ArrayLike) -> Problem:
         """Return the same problem, answered by workers of these reliabilities.

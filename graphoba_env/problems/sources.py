@@ -13,6 +13,7 @@ from . import datasets, generators
 from .attributed import attributed
 from .market import market
 from .mixed import mixed
+from .planted import MAX_EDGES_A_VERTEX
 from .problem import Problem
 
 SOURCES: dict[str, Callable[..., Problem]] = {
@@ -104,6 +105,15 @@ class Source:
             check_limit("item-worker pairs", problem.n_vertices * self._n_workers)
             problem = problem.with_workers(rng.beta(*self._reliability_prior, self._n_workers))
         return self._priced(problem)
+
+    def room_for_edges(self) -> int:
+        """Return a number of edges that no draw should exceed, whatever has been played."""
+        graph = self.draw(np.random.default_rng(0)).graph
+        if self.is_fixed:
+            return max(graph.n_edges, 1)
+        if getattr(self._origin, "func", None) in (attributed, market):
+            return MAX_EDGES_A_VERTEX * graph.n_vertices
+        return max(2 * graph.n_edges, 4 * graph.n_vertices)
 
     def _priced(self, problem: Problem) -> Problem:
         return problem if self._prices is None else problem.with_annotators(prices=self._prices)

@@ -204,9 +204,12 @@ class GraphOBAEnv(gym.Env):
                     f"answers and whether it has prices, but gave {problem} after {self.problem}"
                 )
             graph = self._visible_graph(problem)
+            terms = _terms(problem)
+            if problem.gold is None and self.problem.gold is not None:
+                terms = {"gold": np.zeros(problem.n_workers, bool), "given": ()}
             self.problem = problem
             new_graph = None if graph is self.beliefs.graph else graph
-            self.beliefs.restart(new_graph, problem.labelable, **_terms(problem))
+            self.beliefs.restart(new_graph, problem.labelable, **terms)
         self._draw_crowd()
         self.last_action, self._started = None, True
 
@@ -357,7 +360,7 @@ def _terms(problem: Problem) -> dict[str, Any]:
 def _outline(problem: Problem) -> tuple[object, ...]:
     """Return what the spaces and the kind of budget are built on."""
     sizes = problem.n_vertices, problem.graph.n_classes, problem.n_workers, problem.n_hired
-    kinds = problem.prices is None, problem.skills is None, problem.gold is None
+    kinds = problem.prices is None, problem.skills is None
     return sizes, kinds, id(problem.answers)
 
 
@@ -373,6 +376,8 @@ def _checked_budget(
         return int(money) if money.is_integer() else money
     budget = checks.whole_number("budget", budget)
     check_limit("budget", budget)
+    if supply is not None and problem.skills is not None:
+        supply = supply.reshape(problem.n_vertices, -1)[problem.labelable]
     if supply is not None and budget > supply.sum():
         kind = "answers on offer" if problem.answers is None else "recorded answers"
         raise ValueError(f"budget={budget} is more than the {supply.sum()} {kind}")

@@ -73,7 +73,7 @@ class SkilledWorkers(ChosenWorker):
     """Workers whose skill differs from item to item. Each answers an item once."""
 
     def supply(self) -> np.ndarray:
-        return np.repeat(self.problem.labelable, self.problem.n_hired).astype(int)
+        return np.ones(self.problem.n_vertices * self.problem.n_hired, dtype=int)
 
     def answer(self, action: int, n_labels: np.ndarray) -> int:
         problem = self.problem

@@ -6,6 +6,7 @@ import pickle
 import gymnasium as gym
 import numpy as np
 import pytest
+from trajectories import Blind
 
 import graphoba_env as oba
 from graphoba_env import Graph, Problem
@@ -136,12 +137,27 @@ def test_gold_is_right_and_given_answers_are_there_before_the_model_starts():
     assert steps[-1][2]  # money is left, but nothing to buy
 
 
-def test_a_model_can_refuse_gold_and_given_answers():
-    class Plain(BPBeliefs):
-        accepts_gold_and_given = False
+def test_each_reset_brings_its_own_terms():
+    def source(rng):
+        graph, item = Graph.from_edges((), 2), rng.integers(2)
+        problem = Problem.from_skills(graph, [0, 1], [0.6, 1], labelable=[item])
+        return problem.with_annotators(gold=[0, 1], given=[(0, 0, 1)]) if item else problem
 
+    env, items = started(problem=source, budget=2, inference=Blind), set()
+    for seed in range(8):
+        mask = env.reset(seed=seed)[1]["action_mask"]
+        items.add(item := env.problem.labelable.argmax())
+        assert mask.nonzero()[0].tolist() == [2 * item, 2 * item + 1]
+        assert env.beliefs.gold.sum() == len(env.beliefs.given) == item
+    assert items == {0, 1}
+    with pytest.raises(ValueError, match="more than the 2 answers on offer"):
+        started(problem=source, budget=3, inference=Blind)
+
+
+@pytest.mark.parametrize("inference", ["bp", "independent"])
+def test_the_papers_models_refuse_gold_and_given_answers(inference):
     with pytest.raises(ValueError, match="no place for gold annotators or given answers"):
-        started(problem=with_a_model(), inference=Plain)
+        started(problem=with_a_model(), inference=inference)
 
 
 @pytest.mark.parametrize(

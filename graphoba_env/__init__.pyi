@@ -19,6 +19,7 @@ from .inference import Beliefs as Beliefs
 from .inference.auto import AutoBeliefs as AutoBeliefs
 from .inference.auto import Plan as Plan
 from .inference.dirichlet import tails as tails
+from .io.files import locked as locked
 from .io.files import new_file as new_file
 from .io.files import refuse_existing as refuse_existing
 from .io.options import ReadOptions as ReadOptions

@@ -4,10 +4,11 @@ A command's module imports nothing heavy at its top, so that `--help` answers at
 """
 
 import functools
+import io
 import sys
 from collections.abc import Callable
 from importlib.metadata import entry_points, version
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -24,10 +25,14 @@ USER_ERRORS = (ValueError, OSError, ImportError, MemoryError)
 
 
 def main() -> None:
+    """Run the command line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a letter that the console lacks is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     build_app()(prog_name="graphoba")
 
 
 def build_app() -> typer.Typer:
+    """Gather our commands and those that other packages add."""
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_graphoba)
     for command in COMMANDS:
@@ -59,9 +64,11 @@ def _graphoba(
 _settings = {"traceback": False}
 
 
-def _framed(command: Callable[..., Any]) -> Callable[..., Any]:
+def _framed(command: Callable[..., object]) -> Callable[..., object]:
+    """Make a command show a user's error as one line, and say when it compiles."""
+
     @functools.wraps(command)
-    def run(*args: Any, **options: Any) -> Any:
+    def run(*args: object, **options: object) -> object:
         from ..compiled.cache import on_compile
 
         on_compile(_say_compiling)

@@ -5,50 +5,64 @@ from typing import Annotated
 
 import typer
 
-from ..io.files import new_file
 from .judging import (
     REFERENCE_AGENTS,
-    Agents,
+    AgentTexts,
     Cluster,
     Jobs,
     Overwrite,
     Resume,
-    check_folder,
     finish,
+    named,
     running,
 )
 
 
 def benchmark(
-    agents: Agents = None,
-    envs: Annotated[
+    agents: AgentTexts = None,
+    track: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="paper, graphs or crowds, with all its reference rows."),
+    ] = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Play fewer seeds, and leave out the slowest tasks.")
+    ] = False,
+    references: Annotated[
         list[str] | None,
         typer.Option(
-            "--env", metavar="ID", help="Run only this env of the suite. Repeat for more."
+            "--reference",
+            metavar="AGENT",
+            help="Play only this reference beside uniform. Repeat for more.",
+            show_default="the track's",
         ),
     ] = None,
+    envs: Annotated[
+        list[str] | None,
+        typer.Option("--env", metavar="ID", help="Play only this task. Repeat for more."),
+    ] = None,
     seeds: Annotated[
-        int | None, typer.Option(help="Episodes on each env.", show_default="the suite's")
+        int | None, typer.Option(help="Episodes on each task.", show_default="the track's")
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write results and the leaderboard here.")
+        Path | None,
+        typer.Option(metavar="DIR", help="Write results, tables and the figure here."),
     ] = None,
     resume: Resume = False,
     overwrite: Overwrite = False,
     jobs: Jobs = 1,
     cluster: Cluster = None,
 ) -> None:
-    """Rank agents against exp on the fixed suite, whose problems training never sees."""
+    """Score agents on a track of fixed tasks, which training never sees."""
     from ..evaluation import suite
-    from ..evaluation.tables import write_csv
 
-    saved = [suite.result_file("", env).name for env in suite.SUITE]
-    replace = check_folder(out, saved, ["leaderboard.csv", "leaderboard.md"], resume, overwrite)
     with running(out):
         board = suite.benchmark(
-            agents or REFERENCE_AGENTS,
+            named(agents or (() if track or references else REFERENCE_AGENTS)),
             envs,
             seeds,
+            track=track,
+            quick=quick,
+            references=references,
             jobs=jobs,
             cluster=cluster,
             out=out,
@@ -58,10 +72,6 @@ def benchmark(
         )
     typer.echo(board.table())
     if out is not None and board.results:
-        whole = suite.Leaderboard.load(out)  # with the envs that earlier runs left there
-        write_csv(whole.summary(), out / "leaderboard.csv", replace)
-        with new_file(out / "leaderboard.md", replace) as temporary:
-            temporary.write_text(whole.table(markdown=True) + "\n", encoding="utf-8")
-        typer.echo(f"Wrote the results, leaderboard.csv and leaderboard.md to {out}", err=True)
+        typer.echo(f"Wrote the results and the leaderboard to {out}", err=True)
     traces = [failure.traceback for r in board.results.values() for failure in r.failures]
     finish(board.problems(), traces)

@@ -1,5 +1,6 @@
 """The options and the output that `compare` and `benchmark` share."""
 
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,18 +9,16 @@ from typing import Annotated
 
 import typer
 
-from ..io.files import refuse_existing
-
 REFERENCE_AGENTS = ("uniform", "optkg", "exp", "opt")
 
-Agents = Annotated[
+AgentTexts = Annotated[
     list[str] | None,
     typer.Option(
         "--agent",
         "-a",
-        metavar="NAME[:key=value,...]",
-        help="An agent's name, module:attribute, or sb3:path=FILE,trust=true. Repeat for more.",
-        show_default=", ".join(REFERENCE_AGENTS),
+        metavar="AGENT[:key=value,...]",
+        help="An agent's name, module:attribute, or sb3:path=FILE,trust=true. Repeat for more. "
+        "LABEL=AGENT names its row, and agents under one label are training runs of one agent.",
     ),
 ]
 Jobs = Annotated[int, typer.Option("--jobs", "-j", help="Local processes; -1 for one a core.")]
@@ -31,25 +30,16 @@ Resume = Annotated[bool, typer.Option("--resume", help="Play only what --out sti
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the files in --out.")]
 
 
-def check_folder(
-    out: Path | None, saved: Iterable[str], derived: Iterable[str], resume: bool, overwrite: bool
-) -> bool:
-    """Refuse a taken folder before the work. True if the derived files may be replaced."""
-    if out is None:
-        if resume:
-            raise ValueError("--resume needs --out, the folder of the run to go on with")
-        return False
-    if out.is_file():
-        raise FileExistsError(f"{out} is a file; --out takes the name of a folder")
-    has_results = any((out / name).exists() for name in saved)
-    if has_results and not (resume or overwrite):
-        raise FileExistsError(
-            f"{out} already holds results; add --resume or --overwrite, or choose another folder"
-        )
-    replace = overwrite or has_results
-    for name in derived:
-        refuse_existing(out / name, replace)
-    return replace
+def named(typed: Iterable[str]) -> dict[str, str | list[str]]:
+    """Name each `--agent`. Those typed as `NAME=AGENT` under one name are its training runs."""
+    runs: dict[str, list[str]] = {}
+    for text in typed:
+        match = re.fullmatch(r"([^:=/\\]+)=(.+)", text)
+        name, agent = (match[1].strip(), match[2]) if match else (text, text)
+        if agent in runs.setdefault(name, []):
+            raise ValueError(f"the agent {agent} is given twice")
+        runs[name].append(agent)
+    return {name: agents[0] if len(agents) == 1 else agents for name, agents in runs.items()}
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Places the vertices of a graph in the plane."""
+"""Placing the vertices of a graph in the plane."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ N_PIVOTS = 30
 
 
 def layout(graph: Graph) -> np.ndarray:
-    """(N, 2) positions. Components fill rows, largest first, each in a square of its size."""
+    """Return (N, 2) positions. Components fill rows, largest first, each in its own square."""
     from scipy.sparse.csgraph import connected_components
 
     adjacency = graph.adjacency()
@@ -35,7 +35,7 @@ def _ring(size: int) -> np.ndarray:
 
 
 def _spread(adjacency: np.ndarray, vertices: np.ndarray) -> np.ndarray:
-    """Positions in [−½, ½]², from the distances to a few pivots (Brandes and Pich 2006)."""
+    """Place vertices in [−½, ½]² by their distances to a few pivots (Brandes and Pich 2006)."""
     import networkx as nx
     from scipy.sparse.csgraph import shortest_path
 

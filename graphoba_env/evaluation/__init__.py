@@ -3,15 +3,14 @@
 from .intervals import Interval
 from .options import parse_options
 from .policy import Policy
-from .registry import agent_names, make_agent
+from .registry import agent_names, as_sb3, make_agent
 from .results import Results
 from .run import evaluate
-from .sb3 import as_sb3
-from .suite import RESERVED_SEEDS, SUITE, Leaderboard, benchmark
+from .suite import RESERVED_SEEDS, TRACKS, Leaderboard, benchmark
 
 __all__ = [
     "RESERVED_SEEDS",
-    "SUITE",
+    "TRACKS",
     "Interval",
     "Leaderboard",
     "Policy",

@@ -1,11 +1,11 @@
 """Keeping results on disk while they come in, and going on from there."""
 
-import os
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
 
+from ..io.files import FilePath
 from .episodes import Episode
 from .results import Results
 
@@ -13,6 +13,7 @@ _MIN_PAUSE = 2.0  # seconds of work that a killed process may lose
 
 
 def refuse_earlier_run(path: Path, resume: bool, overwrite: bool) -> None:
+    """Raise if a file of results exists that is to be neither resumed nor replaced."""
     if resume and overwrite:
         raise ValueError("give resume or overwrite, not both")
     if path.exists() and not (resume or overwrite):
@@ -20,12 +21,12 @@ def refuse_earlier_run(path: Path, resume: bool, overwrite: bool) -> None:
 
 
 class Checkpoint:
-    """The file is replaced whole each time, so it can always be loaded."""
+    """Saves results as they come in. The file is replaced whole, so it can always be loaded."""
 
     def __init__(
         self,
         results: Results,
-        path: str | os.PathLike[str],
+        path: FilePath,
         resume: bool,
         overwrite: bool,
         is_stale: Callable[[Episode], bool],
@@ -37,12 +38,14 @@ class Checkpoint:
         self._due = monotonic()
 
     def save(self) -> None:
+        """Write the file now."""
         started = monotonic()
         self._results.save(self._path, overwrite=True)
         now = monotonic()
         self._due = now + max(_MIN_PAUSE, 20 * (now - started))
 
     def save_if_due(self) -> None:
+        """Write the file, unless that would take more than a twentieth of the time."""
         if monotonic() >= self._due:
             self.save()
 
@@ -73,5 +76,6 @@ def _take_over(
         if saved.fingerprints[agent] != results.fingerprints[agent] or is_stale(episode)
     }
     for agent in sorted(changed):
-        warnings.warn(f"the agent {agent} has changed, so it plays every seed again", stacklevel=4)
+        message = f"the agent {agent} has changed (or code that it runs): it plays again"
+        warnings.warn(message, stacklevel=4)
     results.episodes.update(item for item in saved.episodes.items() if item[0][0] not in changed)

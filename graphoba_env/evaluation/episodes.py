@@ -5,28 +5,38 @@ import random
 import sys
 import threading
 import traceback
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 
+from ..envs.actor import Actor, start_episode
+from ..inference import Beliefs
+from .making_envs import core_of
+from .oracle import Oracle
 from .policy import Policy, WrappedEpisode
 
 CURVES = ("return", "accuracy", "train_accuracy", "test_accuracy")
+MONEY_MARKS = 50
 
 
 @dataclass(frozen=True, eq=False)
 class Episode:
+    """What one agent reached on one seed."""
+
     agent: str
     seed: int
-    curves: np.ndarray  # (round steps, CURVES)
+    curves: np.ndarray  # (scored steps, CURVES)
     seconds_per_decision: float
 
 
 @dataclass(frozen=True)
 class Failure:
+    """An episode in which the agent raised, or its process died."""
+
     agent: str
     seed: int
     error: str
@@ -37,30 +47,32 @@ class Failure:
 
     @classmethod
     def of(cls, agent: str, seed: int, error: BaseException) -> "Failure":
+        """Record an exception with its traceback."""
         trace = "".join(traceback.format_exception(error))
         return cls(agent, seed, f"{type(error).__name__}: {error}", trace)
 
 
 def round_steps(budget: int) -> list[int]:
-    """Step 0, at most 63 multiples of a round number, and the last step."""
+    """List step 0, at most 63 multiples of a round number, and the last step."""
     strides = [1, 2, 5, *(lead * 10**power for power in range(9) for lead in (10, 25, 50))]
     stride = next(stride for stride in strides if budget <= 64 * stride)
     return [*range(0, budget, stride), budget]
 
 
+def money_marks(budget: float) -> list[float]:
+    """List even parts of a budget of money, from none of it to all."""
+    return [float(f"{budget * part / MONEY_MARKS:.12g}") for part in range(MONEY_MARKS)] + [budget]
+
+
 def agent_seed(seed: int) -> int:
-    """Seeded like the env, an agent would draw the very numbers that made the hidden truth."""
+    """Hash an episode's seed, with which an agent could draw the numbers that made the truth."""
     return int(np.random.SeedSequence([0xA6E27, seed], pool_size=8).generate_state(1)[0])
 
 
-def start_episode(agent: Any, seed: int) -> None:
-    if hasattr(agent, "reset"):
-        agent.reset(seed)
-
-
 def play_all(
-    name: str, agent: Any, env: Any, seeds: Sequence[int], steps: Sequence[int]
+    name: str, agent: Actor, env: gym.Env, seeds: Sequence[int], steps: Sequence[float]
 ) -> Generator[Episode | Failure, None, None]:
+    """Play an episode on each seed. An error loses that episode alone."""
     with _own_global_generators():
         for seed in seeds:
             try:
@@ -70,36 +82,52 @@ def play_all(
             yield outcome
 
 
-def play(agent: Any, env: Any, seed: int, steps: Sequence[int]) -> tuple[np.ndarray, float]:
-    """The curves at `steps`, and the agent's mean time for a decision."""
+def play(agent: Actor, env: gym.Env, seed: int, marks: Sequence[float]) -> tuple[np.ndarray, float]:
+    """Return the curves of an episode, and the agent's mean time for a decision.
+
+    A mark is a number of steps or, with prices, an amount of money. Its row is the last state that
+    cost no more than that, so an answer counts once it has been paid for and has arrived.
+    """
+    act: Callable[[Beliefs], int]
+    step: Callable[[int], tuple[Any, ...]]
     if isinstance(agent, Policy):
         wrapped = WrappedEpisode(agent, env, seed)
         act, step = wrapped.act, wrapped.step
     else:
         env.reset(seed=seed)
         act, step = agent.act, env.step
-    beliefs, score = env.unwrapped.beliefs, env.unwrapped.score
-    own_seed = agent_seed(seed)
+    core = core_of(env)
+    beliefs, own_seed = core.beliefs, agent_seed(seed)
+    if type(agent) is Oracle:  # and no subclass: this is the one row that tables mark as privileged
+        agent.reveal(core.problem.truth, core.crowd.accuracies())
     _seed_global_generators(own_seed)
     started = perf_counter()
     start_episode(agent, own_seed)
     thinking = perf_counter() - started
-    earned, taken, rows = 0.0, 0, []
-    for until in steps:
-        for _ in range(until - taken):
-            started = perf_counter()
-            action = act(beliefs)
-            thinking += perf_counter() - started
-            earned += step(action)[1]
-        taken = until
+
+    def measure() -> list[float]:
+        scores = core.score()
+        return [total_reward, *(scores[name] for name in CURVES[1:])]
+
+    limits = [mark + 1e-9 * beliefs.budget for mark in marks]  # sums of prices are rounded
+    dearest = float(beliefs.action_prices.max())
+    total_reward, taken, spent = 0.0, 0, 0.0
+    rows: list[list[float]] = []
+    while len(rows) < len(marks) and beliefs.steps_left:
+        before = measure() if spent + dearest > limits[len(rows)] else []
+        pending = len(beliefs.pending)
+        started = perf_counter()
+        action = act(beliefs)
+        thinking += perf_counter() - started
+        if (beliefs.step, len(beliefs.pending)) != (taken, pending):
+            raise ValueError("an agent must not change its beliefs: try labels on a copy")
+        total_reward += float(step(action)[1])
+        taken, spent = taken + 1, beliefs.budget - beliefs.money_left
         if beliefs.step != taken:
-            raise ValueError(
-                f"{taken} decisions spent {beliefs.step} steps: an agent must not change its "
-                "beliefs (try labels on a copy), nor a wrapper add or skip steps"
-            )
-        now = score()
-        rows.append((earned, now["accuracy"], now["train_accuracy"], now["test_accuracy"]))
-    return np.array(rows), thinking / taken
+            raise ValueError("a wrapper must not add or skip steps")
+        while len(rows) < len(marks) and spent > limits[len(rows)]:
+            rows.append(before)
+    return np.array(rows + [measure()] * (len(marks) - len(rows))), thinking / taken
 
 
 # Plain functions and SB3's sampling draw from the global generators. These are seeded for each

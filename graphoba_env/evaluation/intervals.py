@@ -10,22 +10,29 @@ TAILS = (0.025, 0.975)
 
 
 class Interval(NamedTuple):
+    """An estimate and the ends of its 95% interval, which are NaN on a single seed."""
+
     mean: float
     low: float
     high: float
 
 
+def student_stretch(degrees_of_freedom: float) -> float:
+    """Return Student's 97.5% quantile over the normal one."""
+    from scipy.special import ndtri, stdtrit
+
+    return float(stdtrit(degrees_of_freedom, TAILS[1]) / ndtri(TAILS[1]))
+
+
 def resampled_means(values: np.ndarray) -> np.ndarray:
-    """(seeds, ...) to (RESAMPLES, ...). The same number of seeds always gives the same draws.
+    """Bootstrap the mean over axis 0. The same number of seeds always gives the same draws.
 
     The plain bootstrap is too narrow on few seeds: on five, its 95% interval holds the truth
     about 84% of the time. Stretching it by Student's t over the normal quantile mends that.
     """
-    from scipy.special import ndtri, stdtrit
-
     n = len(values)
     mean = values.mean(axis=0)
-    stretch = np.sqrt(n / (n - 1)) * stdtrit(n - 1, TAILS[1]) / ndtri(TAILS[1])
+    stretch = np.sqrt(n / (n - 1)) * student_stretch(n - 1)
     deviations = (values - mean) * (stretch / n)
     rng = np.random.default_rng(0)
     shifts = []
@@ -37,7 +44,7 @@ def resampled_means(values: np.ndarray) -> np.ndarray:
 
 
 def mean_and_bounds(values: np.ndarray) -> np.ndarray:
-    """(seeds, ...) to (3, ...): the mean, low and high. One seed gives no bounds."""
+    """Stack the mean over axis 0 and the ends of its interval. One seed gives no interval."""
     result = np.full((3, *values.shape[1:]), np.nan)
     if len(values) > 0:
         result[0] = values.mean(axis=0)
@@ -47,9 +54,9 @@ def mean_and_bounds(values: np.ndarray) -> np.ndarray:
 
 
 def labels_to_match(
-    steps: Sequence[int], curves: np.ndarray, baseline: np.ndarray
+    steps: Sequence[float], curves: np.ndarray, baseline: np.ndarray
 ) -> tuple[Interval, Interval]:
-    """The labels after which the mean of `curves` first reaches the baseline's final mean.
+    """Find the labels after which the mean of `curves` first reaches the baseline's final mean.
 
     Both are (seeds, steps), paired by row. Also gives that number less the baseline's own, which
     can be under the budget. Infinity means not within the budget.
@@ -65,8 +72,8 @@ def labels_to_match(
     return _estimate_and_bounds(own), _estimate_and_bounds(own - baselines)
 
 
-def _first_reached(steps: Sequence[int], curves: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """For each row, where the straight lines between its points first reach its target."""
+def _first_reached(steps: Sequence[float], curves: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Find where each row, with straight lines between its points, first reaches its target."""
     at, rows = np.asarray(steps), np.arange(len(curves))
     reached = curves >= target[:, None] - 1e-12
     after = reached.argmax(axis=1)

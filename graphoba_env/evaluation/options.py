@@ -14,10 +14,21 @@ _KEY = r"\s*[A-Za-z_][\w.-]*\s*="
 
 
 def parse_options(pairs: Iterable[str]) -> dict[str, Any]:
-    """Numbers, lists and true, false or none are read as such; anything else stays text.
+    """Read options as they are typed on a command line.
 
-    >>> parse_options(["budget=10", "evidence=tail", "prior=(1, 2)"])
-    {'budget': 10, 'evidence': 'tail', 'prior': (1, 2)}
+    Args:
+        pairs: Texts of the form `key=value`.
+
+    Returns:
+        The options. Numbers, lists, true, false and none are read as such; all else stays text.
+
+    Raises:
+        ValueError: A pair has no `=`, or a key is given twice.
+
+    Examples:
+        >>> import graphoba_env as oba
+        >>> oba.parse_options(["budget=10", "evidence=tail", "prior=(1, 2)"])
+        {'budget': 10, 'evidence': 'tail', 'prior': (1, 2)}
     """
     options: dict[str, Any] = {}
     for pair in pairs:
@@ -31,7 +42,7 @@ def parse_options(pairs: Iterable[str]) -> dict[str, Any]:
     return options
 
 
-def _value(text: str) -> Any:
+def _value(text: str) -> object:
     try:
         return _WORDS[text.lower()] if text.lower() in _WORDS else ast.literal_eval(text)
     except (ValueError, SyntaxError, TypeError):
@@ -41,6 +52,7 @@ def _value(text: str) -> Any:
 def parse_spec(spec: str) -> tuple[str, dict[str, Any]]:
     """Split an agent's name, or its `module:attribute`, from its options.
 
+    >>> from graphoba_env.evaluation.options import parse_spec
     >>> parse_spec("mine:Greedy:depth=2,weights=[1,2]")
     ('mine:Greedy', {'depth': 2, 'weights': [1, 2]})
     """
@@ -49,7 +61,7 @@ def parse_spec(spec: str) -> tuple[str, dict[str, Any]]:
 
 
 def import_attribute(name: str) -> Any:
-    """The object named `module:attribute`. The current folder is searched first."""
+    """Import the object named `module:attribute`. The current folder is searched first."""
     folder = os.getcwd()
     sys.path.insert(0, folder)
     try:
@@ -63,4 +75,5 @@ def import_attribute(name: str) -> Any:
 
 
 def search_last(folders: Iterable[str]) -> None:
+    """Let imports find modules in these folders, after all others."""
     sys.path.extend([folder for folder in folders if folder not in sys.path])

@@ -2,77 +2,92 @@
 
 import inspect
 import os
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, SupportsFloat
 
 import gymnasium as gym
 import numpy as np
 
-from ..sb3 import models as sb3_models
+from ..envs.actor import EnvWrapper
+from ..inference import Beliefs
+from ..io.files import FilePath
+from ..sb3.models import Normalizer, unpack
 from .options import import_attribute
+
+Observation = np.ndarray | dict[str, np.ndarray]
+
+
+class Predicts(Protocol):
+    """A model with Stable-Baselines3's `predict`."""
+
+    def predict(self, observation: Any, /, *args: Any, **kwargs: Any) -> tuple[Any, Any]:
+        """Return an action and the model's next state."""
 
 
 class Policy:
     """An agent made of a function of the observation, or of a model with SB3's `predict`.
 
-    Either gets the mask too, if it has a parameter `action_masks` or `action_mask`.
+    Either gets the mask too, if it has a parameter `action_masks` or `action_mask`. That is the
+    mask of the outermost wrapper that has one, and otherwise the env's.
 
-    model: the function, the model, or the path of a model's zip.
-    wrappers: what the env must be wrapped in, innermost first. Each takes an env and returns
-        one, or is named as `"module:attribute"`. By default, those of a model's training env.
-    deterministic: passed to `predict`.
-    normalize: a `VecNormalize` or its file. By default, that of a model's training env.
-    trust: must be True to open a file, which is a pickle and can run any code.
+    Args:
+        model: The function, the model, or the path of a model's zip.
+        wrappers: What the env must be wrapped in, innermost first. Each takes an env and returns
+            one, or is named as `"module:attribute"`. By default, those of a model's training env.
+        deterministic: Passed to `predict`.
+        normalize: A `VecNormalize` or its file. By default, that of a model's training env.
+        trust: Must be True to open a file, which is a pickle and can run any code.
+
+    Raises:
+        ValueError: A file is not trusted, or a wrapper of the training env cannot be made again.
+
+    Examples:
+        >>> import graphoba_env as oba
+        >>> policy = oba.Policy(lambda table: table[:, 2].argmax(), [oba.FeatureObservation])
+        >>> oba.evaluate({"mine": policy}, seeds=2, budget=5).finished_seeds("mine")
+        [0, 1]
     """
 
     def __init__(
         self,
-        model: Any,
-        wrappers: Any = None,
+        model: Callable[..., Any] | Predicts | FilePath,
+        wrappers: Sequence[EnvWrapper | str] | EnvWrapper | str | None = None,
         *,
         deterministic: bool = True,
-        normalize: Any = None,
+        normalize: Normalizer | FilePath | None = None,
         trust: bool = False,
     ) -> None:
         self.files = [item for item in (model, normalize) if isinstance(item, str | os.PathLike)]
-        if self.files and trust is not True:
-            raise ValueError(
-                f"{self.files[0]} holds pickles, which can run any code when opened; "
-                "if you trust it, add the option trust=True"
-            )
-        if isinstance(model, str | os.PathLike):
-            model = sb3_models.load_policy(model)
-        if isinstance(normalize, str | os.PathLike):
-            normalize = sb3_models.load_normalizer(normalize)
-        if hasattr(model, "get_vec_normalize_env"):
-            wrappers = sb3_models.training_wrappers(model) if wrappers is None else wrappers
-            normalize = normalize or model.get_vec_normalize_env()
-            model = model.policy  # the rest holds envs and open files, which cannot travel
-        if not isinstance(wrappers, list | tuple):
-            wrappers = [] if wrappers is None else [wrappers]
-        self.model = model
-        self.wrappers: list[sb3_models.Wrapper] = [
+        parts = unpack(model, normalize, wrappers is None, trust)
+        self.model, self._normalizer = parts.policy, parts.normalizer
+        self.trained_with = belief_settings(parts.beliefs) if parts.beliefs else {}
+        if isinstance(wrappers, str) or callable(wrappers):
+            wrappers = [wrappers]
+        self.wrappers: list[EnvWrapper] = [
             import_attribute(wrapper) if isinstance(wrapper, str) else wrapper
-            for wrapper in wrappers
+            for wrapper in (parts.wrappers if wrappers is None else wrappers)
         ]
-        self._normalize = normalize
         self._deterministic = deterministic
-        parameters = inspect.signature(getattr(model, "predict", model)).parameters
+        parameters = inspect.signature(getattr(self.model, "predict", self.model)).parameters
         self._mask_names = [name for name in ("action_masks", "action_mask") if name in parameters]
         self.reset()
 
     def reset(self, seed: int | None = None) -> None:
-        self._memory = None  # of a recurrent model
+        """Start another episode, which clears the memory of a recurrent model."""
+        self._memory = None
         self._starting = True
 
-    def act(self, beliefs: Any) -> int:
+    def act(self, beliefs: Beliefs) -> int:
+        """Return the action for the plain observation of these beliefs."""
         if self.wrappers:
             raise ValueError("a policy with wrappers needs its env: run it through evaluate")
-        return self.decide(beliefs.observation(), beliefs)
+        return self.decide(beliefs.observation(), lambda: beliefs.action_mask)
 
-    def decide(self, observation: Any, beliefs: Any) -> int:
-        mask = {name: np.array(beliefs.action_mask, dtype=bool) for name in self._mask_names}
-        if self._normalize is not None:
-            observation = self._normalize.normalize_obs(observation)
+    def decide(self, observation: Observation, masks: Callable[[], np.ndarray]) -> int:
+        """Return the action for an observation. `masks` is called if the model takes a mask."""
+        mask = {name: np.array(masks(), dtype=bool) for name in self._mask_names}
+        if self._normalizer is not None:
+            observation = self._normalizer.normalize_obs(observation)
         if hasattr(self.model, "predict"):
             action, self._memory = self.model.predict(
                 observation,
@@ -85,6 +100,15 @@ class Policy:
         else:
             action = self.model(observation, **mask)
         return action.item() if hasattr(action, "item") else action
+
+
+def belief_settings(beliefs: Beliefs) -> dict[str, object]:
+    """Describe what gives an observation its meaning, by the names of the env's options."""
+    return {
+        "inference": type(beliefs),
+        "features": beliefs.graph.features is not None,
+        "evidence": getattr(beliefs, "evidence", None),
+    }
 
 
 class WrappedEpisode:
@@ -105,26 +129,40 @@ class WrappedEpisode:
                 "graph that it was trained with"
             )
         self._observation, _ = self._env.reset(seed=seed)
+        if self._meter.seeds != [seed]:
+            raise ValueError("a wrapper must reset the env once, with the seed that it is given")
+        self._masks = self._env.get_wrapper_attr("action_masks")
 
-    def act(self, beliefs: Any) -> int:
-        return self._policy.decide(self._observation, beliefs)
+    def act(self, beliefs: Beliefs) -> int:
+        """Return the policy's action for the latest observation."""
+        return self._policy.decide(self._observation, self._masks)
 
-    def step(self, action: int) -> tuple[Any, ...]:
-        self._meter.earned = 0.0
-        self._observation, _, *rest = self._env.step(action)
-        return self._observation, self._meter.earned, *rest
+    def step(self, action: int) -> tuple[Observation, float]:
+        """Take an action, and return the wrapped observation and the env's own reward."""
+        self._meter.reward = 0.0
+        self._observation, *_ = self._env.step(action)
+        return self._observation, self._meter.reward
 
 
-def _shape(space: gym.Space) -> Any:
+def _shape(space: gym.Space) -> object:
     if isinstance(space, gym.spaces.Dict):
         return {key: _shape(part) for key, part in space.items()}
     return space.shape
 
 
 class _RewardMeter(gym.Wrapper):
-    earned = 0.0
+    def __init__(self, env: gym.Env) -> None:
+        super().__init__(env)
+        self.reward = 0.0
+        self.seeds: list[int | None] = []
 
-    def step(self, action: Any) -> Any:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        self.seeds.append(seed)
+        return self.env.reset(seed=seed, options=options)
+
+    def step(self, action: int) -> tuple[Observation, SupportsFloat, bool, bool, dict[str, Any]]:
         outcome = self.env.step(action)
-        self.earned += float(outcome[1])
+        self.reward += float(outcome[1])
         return outcome

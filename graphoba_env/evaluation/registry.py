@@ -3,35 +3,94 @@
 import functools
 import inspect
 import os
+from collections.abc import Callable
 from importlib.metadata import EntryPoints, entry_points
 from typing import Any
 
+from ..envs.actor import Actor, EnvWrapper
+from ..io.files import FilePath
+from ..sb3.predictor import Predictor
+from .episodes import agent_seed
 from .options import import_attribute, parse_spec
-from .policy import Policy
+from .oracle import Oracle
+from .policy import Policy, Predicts
 
 AGENT_GROUP = "graphoba_env.agents"
 
+AgentLike = FilePath | Actor | Predicts | Callable[..., Any]
+"""Anything that `make_agent` takes."""
+
 
 def agent_names() -> list[str]:
-    """The names that `make_agent` knows, from every installed package."""
+    """List the names that `make_agent` knows.
+
+    Returns:
+        The entry points of the group `graphoba_env.agents` in every installed package, sorted.
+
+    Examples:
+        >>> import graphoba_env as oba
+        >>> "uniform" in oba.agent_names()
+        True
+    """
     return sorted(_entries().names)
 
 
-def make_agent(agent: Any, /, seed: int | None = None, **options: Any) -> Any:
-    """Make an agent from any of:
+def make_agent(agent: AgentLike, /, seed: int | None = None, **options: object) -> Actor:
+    """Make an agent from its name, its class, a model or a function.
 
-    - a name, with or without options: `"exp"`, `"exp:candidates=10"`;
-    - `"module:attribute"` or `"module:attribute:key=value"`, naming any of the things below;
-    - `"sb3:path=model.zip,trust=true"`, a saved Stable-Baselines3 model;
-    - a class or factory, which is called with the options, and with `seed=` if it takes one;
-    - an object with `act(beliefs)`, which is returned as it is;
-    - a model with `predict`, or a function of the observation: the options are `Policy`'s.
+    Args:
+        agent: Any of these:
+
+            - a name, with or without options: `"exp"`, `"exp:candidates=10"`;
+            - `"module:attribute"` or `"module:attribute:key=value"`, naming any of those below;
+            - `"sb3:path=model.zip,trust=true"`, a saved Stable-Baselines3 model;
+            - a class or factory, which is called with the options;
+            - an object with `act(beliefs)`, which is returned as it is;
+            - a model with `predict`, or a function of the observation, which becomes a `Policy`.
+        seed: The seed of its random choices, passed to a class or factory that takes one.
+        **options: Its options, or those of `Policy`.
+
+    Returns:
+        An object with `act(beliefs)`.
+
+    Raises:
+        ValueError: The agent or one of its options is unknown. The message lists the known ones.
+
+    Examples:
+        >>> import gymnasium as gym
+        >>> import graphoba_env as oba
+        >>> env = gym.make("GraphOBA-v0")
+        >>> _ = env.reset(seed=0)
+        >>> oba.make_agent("exp:candidates=10", seed=0).act(env.unwrapped.beliefs) in range(200)
+        True
     """
     name, source, typed = find(agent)
     return build(name, source, seed, typed | options)
 
 
-def build(name: str, source: Any, seed: int | None, options: dict[str, Any]) -> Any:
+def as_sb3(agent: AgentLike, vec_env: object, seed: int = 0) -> Predictor:
+    """Give an agent the `predict` that SB3's and sb3-contrib's `evaluate_policy` call.
+
+    Args:
+        agent: Anything that `make_agent` takes.
+        vec_env: The very env that will be stepped: an SB3 `VecEnv`, or a Gymnasium env.
+        seed: The seed of the agent's random choices.
+
+    Returns:
+        An object whose `predict` reads each copy's beliefs from `vec_env`.
+
+    Examples:
+        >>> import graphoba_env as oba
+        >>> env = oba.make_sb3_vec_env("GraphOBA-v0", n_envs=3)
+        >>> actions, _ = oba.as_sb3("uniform", env).predict(env.reset())
+        >>> actions.shape
+        (3,)
+    """
+    return Predictor(make_agent(agent), vec_env, agent_seed(seed))
+
+
+def build(name: str, source: Any, seed: int | None, options: dict[str, Any]) -> Actor:
+    """Make an agent from what `find` returned."""
     if _is_factory(source, options):
         source, options = _call(name, source, seed, options), {}
     if hasattr(source, "act"):
@@ -46,8 +105,8 @@ def build(name: str, source: Any, seed: int | None, options: dict[str, Any]) -> 
     )
 
 
-def find(agent: Any) -> tuple[str, Any, dict[str, Any]]:
-    """An agent's name, the object that the name stands for, and the options typed after it."""
+def find(agent: object) -> tuple[str, Any, dict[str, Any]]:
+    """Return an agent's name, the object that it stands for, and the options typed after it."""
     if isinstance(agent, os.PathLike):
         agent = os.fspath(agent)
     if not isinstance(agent, str):
@@ -59,6 +118,11 @@ def find(agent: Any) -> tuple[str, Any, dict[str, Any]]:
         return name, _saved_model, options
     if name in _entries().names:
         return name, _entries()[name].load(), options
+    if head == Oracle.NAME and not tail.isidentifier():
+        raise ValueError(
+            f"{head} is given the hidden truth, so it is no agent to enter: "
+            "the benchmark adds it to each track by itself"
+        )
     if head in _entries().names:
         raise ValueError(f"an option of {head} must be written key=value, got {tail!r}")
     if name.endswith(".zip"):
@@ -81,15 +145,15 @@ def _entries() -> EntryPoints:
 def _saved_model(
     path: str,
     trust: bool = False,
-    wrappers: Any = None,
+    wrappers: list[EnvWrapper | str] | EnvWrapper | str | None = None,
     normalize: str | None = None,
     deterministic: bool = True,
 ) -> Policy:
     return Policy(path, wrappers, deterministic=deterministic, normalize=normalize, trust=trust)
 
 
-def _is_factory(source: Any, options: dict[str, Any]) -> bool:
-    """A function is a factory unless it lacks an argument, which must be the observation."""
+def _is_factory(source: object, options: dict[str, Any]) -> bool:
+    """Tell a factory from a function of the observation, which lacks that one argument."""
     if inspect.isclass(source) or source is _saved_model:
         return True
     if not callable(source) or hasattr(source, "act") or hasattr(source, "predict"):
@@ -101,17 +165,17 @@ def _is_factory(source: Any, options: dict[str, Any]) -> bool:
     return not positional and not _missing(source, options)
 
 
-def _named_parameters(function: Any) -> dict[str, inspect.Parameter]:
+def _named_parameters(function: Callable[..., object]) -> dict[str, inspect.Parameter]:
     parameters = inspect.signature(function).parameters.values()
     return {p.name: p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
 
 
-def _missing(function: Any, options: dict[str, Any]) -> list[str]:
+def _missing(function: Callable[..., object], options: dict[str, Any]) -> list[str]:
     needed = [key for key, p in _named_parameters(function).items() if p.default is p.empty]
     return [key for key in needed if key not in {"seed", *options}]
 
 
-def _call(name: str, factory: Any, seed: int | None, options: dict[str, Any]) -> Any:
+def _call(name: str, factory: Callable[..., Any], seed: int | None, options: dict[str, Any]) -> Any:
     known = _named_parameters(factory)
     takes_any = any(p.kind is p.VAR_KEYWORD for p in inspect.signature(factory).parameters.values())
     for key in options:

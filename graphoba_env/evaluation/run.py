@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import functools
 import json
-import os
 import pickle
 import platform
 import warnings
@@ -15,13 +14,17 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+import gymnasium as gym
 from gymnasium.envs.registration import EnvSpec
 
-from ..checks import whole_number
+from ..checks import positive_number, whole_number
+from ..io.files import FilePath, locked
 from ..limits import check_limit
-from .agent_specs import AgentSpec, enter, find_env, make_env
+from .agent_specs import Agents, AgentSpec, specify, what_it_is_given
+from .belief_choice import warn_if_trained_otherwise, with_its_model
 from .checkpoint import Checkpoint, refuse_earlier_run
-from .episodes import Episode, Failure, round_steps
+from .episodes import Episode, Failure, money_marks, round_steps
+from .making_envs import core_of, find_env, make_env
 from .results import Results
 from .tables import failure_lines
 from .workers import Outcome, open_pool, play_in_pool
@@ -34,62 +37,78 @@ class AgentFailed(RuntimeWarning):
 
 
 def evaluate(
-    agents: Any,
+    agents: Agents,
     env: str = "GraphOBA-v0",
     seeds: int | Iterable[int] = DEFAULT_SEEDS,
     *,
-    score_at: Iterable[int] | None = None,
+    score_at: Iterable[float] | None = None,
     jobs: int = 1,
     cluster: str | None = None,
-    out: str | os.PathLike[str] | None = None,
+    out: FilePath | None = None,
     resume: bool = False,
     overwrite: bool = False,
     progress: bool = False,
-    env_options: Mapping[str, Any] | None = None,
-    **more_env_options: Any,
+    env_options: Mapping[str, object] | None = None,
+    **more_env_options: object,
 ) -> Results:
     """Play one episode for each agent and seed. Under one seed, every agent has the same luck.
 
-    agents: a list of anything that `make_agent` takes, or a dict of them by name. An option
-        `env.key=value` after a name goes to that agent's env alone.
-    env: a registered id. Other keywords, such as `budget=` and `problem=`, are its options;
-        `env_options` takes them as a dict.
-    seeds: the seeds, or how many, counted from 0.
-    score_at: the steps to score, beside the first and last. By default, round steps.
-    jobs: local processes; -1 means one a core.
-    cluster: a Dask scheduler's address, `"ray://host:port"`, or `"ray"` for this machine's.
-    out: a JSON file that is kept up to date. With `resume`, only what it lacks is played.
-
     An agent that raises loses that episode alone, with a warning that names it and the seed.
+    Unless a belief model is chosen, an agent plays with the one it was trained with or made for.
+
+    Args:
+        agents: A list of anything that `make_agent` takes, or a dict of them by name. An option
+            `env.key=value` after a name goes to that agent's env alone.
+        env: A registered id.
+        seeds: The seeds, or how many, counted from 0.
+        score_at: The steps to score, beside the first and last; with prices, amounts of money.
+            By default, round numbers.
+        jobs: The number of local processes; -1 means one a core.
+        cluster: A Dask scheduler's address, `"ray://host:port"`, or `"ray"` for this machine's.
+        out: A JSON file that is kept up to date.
+        resume: Play only what `out` lacks.
+        overwrite: Replace `out`.
+        progress: Show a progress bar on standard error.
+        env_options: Options of the env, as a dict.
+        **more_env_options: Options of the env, such as `budget=` and `problem=`.
+
+    Returns:
+        The curves of every episode, with means, paired differences, tables and plots.
+
+    Raises:
+        ValueError: An agent, the env or an option is unknown, or `out` holds another run.
+        OSError: `out` exists, is being written by another run, or cannot be written.
+
+    Examples:
+        >>> import graphoba_env as oba
+        >>> results = oba.evaluate(["exp", "uniform"], "GraphOBA-Random-v0", seeds=10)
+        >>> results.difference("exp", "uniform", "return").low > 0
+        True
     """
     if out is not None:
         refuse_earlier_run(Path(out), resume, overwrite)
     elif resume:
         raise ValueError("resume needs out, the file of the run to go on with")
     env_options = {**(env_options or {}), **more_env_options}
-    spec, seeds, entrants = find_env(env), _checked_seeds(seeds), enter(agents)
-    check_limit("episodes", len(entrants) * len(seeds))
-    recorded = {key: _recorded(value) for key, value in sorted(env_options.items())}
-    envs, budget = _make_envs(spec, env_options, entrants, seeds[0])
-    _warn_of_agents_without_their_models(entrants, {**spec.kwargs, **env_options})
-    steps = round_steps(budget) if score_at is None else _checked_steps(score_at, budget)
-    fingerprints = {entrant.name: entrant.fingerprint() for entrant in entrants}
-    results = Results(spec.id, recorded, fingerprints, seeds, steps, dict(_versions()))
-    results.own_env_options = {e.name: _recorded(e.env_options) for e in entrants if e.env_options}
+    env_spec, seeds, specs = find_env(env), _checked_seeds(seeds), specify(agents)
+    check_limit("episodes", len(specs) * len(seeds))
+    specs, envs, results = _prepare(specs, env_spec, env_options, seeds, score_at)
+    steps = results.steps
 
     def is_stale(saved: Episode) -> bool:
-        entrant = next(entrant for entrant in entrants if entrant.name == saved.agent)
-        return entrant.plays_otherwise(saved, envs[saved.agent], steps)
+        spec = next(spec for spec in specs if spec.name == saved.agent)
+        return spec.plays_otherwise(saved, envs[saved.agent], steps)
 
     with contextlib.ExitStack() as stack:
-        pool = stack.enter_context(open_pool(jobs, cluster))
-        checkpoint = None if out is None else Checkpoint(results, out, resume, overwrite, is_stale)
-        if checkpoint:
+        pool, checkpoint = stack.enter_context(open_pool(jobs, cluster)), None
+        if out is not None:
+            stack.enter_context(locked(out))
+            checkpoint = Checkpoint(results, out, resume, overwrite, is_stale)
             stack.callback(checkpoint.save)
-        work = [(e, [s for s in seeds if (e.name, s) not in results.episodes]) for e in entrants]
-        work = [(entrant, left) for entrant, left in work if left]
+        work = [(a, [s for s in seeds if (a.name, s) not in results.episodes]) for a in specs]
+        work = [(spec, left) for spec, left in work if left]
         if pool:
-            outcomes = play_in_pool(pool, work, spec, env_options, steps)
+            outcomes = play_in_pool(pool, work, env_spec, env_options, steps)
         else:
             outcomes = _play_here(work, envs, steps)
         stack.callback(outcomes.close)
@@ -104,47 +123,53 @@ def evaluate(
                 checkpoint.save_if_due()
         results.failures.sort(key=lambda failure: (failure.agent, failure.seed))
     for line in failure_lines(results.failures):
-        warnings.warn(f"{spec.id}: {line}", AgentFailed, stacklevel=2)
+        warnings.warn(f"{env_spec.id}: {line}", AgentFailed, stacklevel=2)
     return results
 
 
-def _play_here(
-    work: Sequence[tuple[AgentSpec, Sequence[int]]], envs: Mapping[str, Any], steps: Sequence[int]
-) -> Generator[Outcome, None, None]:
-    for entrant, seeds in work:
-        yield from entrant.play(envs[entrant.name], seeds, steps)
-
-
-def _make_envs(
-    spec: EnvSpec, options: dict[str, Any], entrants: Sequence[AgentSpec], seed: int
-) -> tuple[dict[str, Any], int]:
-    """Each agent's env, shared where the options are, and their budget."""
-    distinct = {repr(entrant.env_options): entrant.env_options for entrant in entrants}
-    envs = {key: make_env(spec, options | own) for key, own in distinct.items()}
-    budgets = set()
-    for env in envs.values():
-        env.reset(seed=seed)
-        budgets.add(int(env.unwrapped.beliefs.budget))
+def _prepare(
+    specs: Sequence[AgentSpec],
+    env_spec: EnvSpec,
+    options: dict[str, object],
+    seeds: list[int],
+    score_at: Iterable[float] | None,
+) -> tuple[list[AgentSpec], dict[str, gym.Env], Results]:
+    """Make each agent and its env once, so that a mistake is found before any work."""
+    recorded = {key: _recorded(value) for key, value in sorted(options.items())}
+    results = Results(env_spec.id, recorded, {}, seeds, [], dict(_versions()))
+    settled, envs, by_options, budgets = [], {}, {}, set()
+    for spec, agent in [(spec, spec.make()) for spec in specs]:
+        spec = with_its_model(spec, agent, {**env_spec.kwargs, **options})
+        if (key := repr(spec.env_options)) not in by_options:
+            by_options[key] = make_env(env_spec, options | spec.env_options)
+            by_options[key].reset(seed=seeds[0])
+        env = envs[spec.name] = by_options[key]
+        beliefs = core_of(env).beliefs
+        warn_if_trained_otherwise(spec.name, agent, beliefs)
+        settled.append(spec)
+        budgets.add((beliefs.budget, "labels" if beliefs.prices is None else "money"))
+        results.fingerprints[spec.name] = spec.fingerprint(agent, env)
+        results.given[spec.name] = what_it_is_given(agent)
+        if spec.env_options:
+            results.own_env_options[spec.name] = _recorded(spec.env_options)
     if len(budgets) > 1:
-        raise ValueError(f"every agent must have the same budget, got {sorted(budgets)}")
-    return {entrant.name: envs[repr(entrant.env_options)] for entrant in entrants}, budgets.pop()
+        listed = " and ".join(f"{amount:g} ({unit})" for amount, unit in sorted(budgets))
+        raise ValueError(f"every agent must have the same budget, got {listed}")
+    budget, results.unit = budgets.pop()
+    results.steps = _scored_steps(score_at, budget, results.unit == "money")
+    return settled, envs, results
 
 
-def _warn_of_agents_without_their_models(
-    entrants: Sequence[AgentSpec], options: dict[str, Any]
-) -> None:
-    """The default env scores the predictions of BP, whatever model an agent is `made_for`."""
-    for entrant in entrants:
-        model = getattr(entrant.source, "made_for", None)
-        if model and "inference" not in options | entrant.env_options:
-            warnings.warn(
-                f"{entrant.name} picks labels for its own belief model, but is scored on the "
-                f"predictions of bp. To score its own, add the option env.inference={model}",
-                stacklevel=3,
-            )
+def _play_here(
+    work: Sequence[tuple[AgentSpec, Sequence[int]]],
+    envs: Mapping[str, gym.Env],
+    steps: Sequence[float],
+) -> Generator[Outcome, None, None]:
+    for spec, seeds in work:
+        yield from spec.play(envs[spec.name], seeds, steps)
 
 
-def _checked_seeds(seeds: Any) -> list[int]:
+def _checked_seeds(seeds: int | Iterable[int]) -> list[int]:
     if not isinstance(seeds, Iterable):
         check_limit("episodes", whole_number("seeds", seeds))
         seeds = range(seeds)
@@ -159,17 +184,20 @@ def _checked_seeds(seeds: Any) -> list[int]:
     return checked
 
 
-def _checked_steps(score_at: Iterable[int], budget: int) -> list[int]:
-    steps = sorted({0, budget, *(whole_number("a step of score_at", s, least=0) for s in score_at)})
+def _scored_steps(score_at: Iterable[float] | None, budget: float, priced: bool) -> list[float]:
+    if score_at is None:
+        return money_marks(budget) if priced else [*round_steps(int(budget))]
+    check = positive_number if priced else whole_number
+    steps = sorted({0, budget, *(check("a step of score_at", s) for s in score_at if s != 0)})
     if steps[-1] > budget:
         raise ValueError(f"score_at has the step {steps[-1]}, past the budget of {budget}")
     return steps
 
 
-def _recorded(option: Any) -> Any:
-    """An env's option as JSON, or its fingerprint if it is no plain data."""
+def _recorded(option: object) -> Any:
+    """Return an env's option as JSON, or its fingerprint if it is no plain data."""
 
-    def fingerprint(value: Any) -> Any:
+    def fingerprint(value: object) -> int | str:
         import joblib
 
         if isinstance(value, Integral):
@@ -182,8 +210,8 @@ def _recorded(option: Any) -> Any:
     return json.loads(json.dumps(option, default=fingerprint))
 
 
-def _contents(value: Any) -> Any:
-    """A problem's fields, without what it has cached since it was made."""
+def _contents(value: object) -> object:
+    """Return a problem's fields, without what it has cached since it was made."""
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return [_contents(getattr(value, field.name)) for field in dataclasses.fields(value)]
     return value

@@ -1,32 +1,29 @@
 """The file format of results: one JSON object, with no pickle and no NaN."""
 
-from __future__ import annotations
-
 import json
-import os
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ..io.files import FilePath
+from .comparison import Comparison
 from .episodes import CURVES, Episode, Failure
 
-if TYPE_CHECKING:
-    from .results import Results
-
 FORMAT = "graphoba-results"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds `given`, and `unit`, without which money would be read as labels
 _SETTINGS = ("env", "env_options", "fingerprints", "seeds", "steps", "versions")
+_OPTIONAL = ("own_env_options", "given", "unit")
 
 
-def write(results: Results, path: Path) -> None:
+def write(results: Comparison, path: Path) -> None:
+    """Write results in the latest format."""
     keys = [(agent, seed) for agent in results.agents for seed in results.finished_seeds(agent)]
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
-        **{name: getattr(results, name) for name in _SETTINGS},
-        "own_env_options": results.own_env_options,
+        **{name: getattr(results, name) for name in (*_SETTINGS, *_OPTIONAL)},
         "failures": [asdict(failure) for failure in results.failures],
         "episodes": [_encode(results.episodes[key]) for key in keys],
     }
@@ -44,8 +41,8 @@ def _encode(episode: Episode) -> dict[str, Any]:
     }
 
 
-def read(path: str | os.PathLike[str]) -> dict[str, Any]:
-    """The fields of `Results`."""
+def read(path: FilePath) -> dict[str, Any]:
+    """Read the fields of `Results` from a file of any format version so far."""
     try:
         document = json.loads(Path(path).read_bytes())
         if document["format"] != FORMAT:
@@ -72,5 +69,5 @@ def _decode(document: dict[str, Any]) -> dict[str, Any]:
     return {name: document[name] for name in _SETTINGS} | {
         "episodes": episodes,
         "failures": failures,
-        "own_env_options": document.get("own_env_options", {}),
+        **{name: document[name] for name in _OPTIONAL if name in document},
     }

@@ -1,24 +1,24 @@
-"""Results as text and as CSV."""
+"""Results as text and as CSV. Our own words are ASCII, so that any console can show them."""
 
 from __future__ import annotations
 
 import math
-import os
 import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..io.files import new_file
+from ..io.files import FilePath, new_file
+from .comparison import Comparison
 from .episodes import Failure
 from .intervals import Interval
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .results import Results
-
 
 class Table(NamedTuple):
+    """A title over rows of text."""
+
     title: str
     rows: list[list[str]]  # the first is the header
 
@@ -28,39 +28,40 @@ _SCORES = {
     "accuracy": ("accuracy", 3),
     "mean_accuracy": ("mean accuracy", 3),
 }
-_HEADER = ["agent", *(title for title, _ in _SCORES.values()), "µs a decision"]
+_HEADER = ["agent", *(title for title, _ in _SCORES.values()), "us/decision"]
 
 
-def comparison(results: Results, baseline: str | None) -> list[Table]:
-    """Each agent's means and, given a baseline, how the others differ from it."""
+def comparison(results: Comparison, baseline: str | None) -> list[Table]:
+    """Tabulate each agent's means and, given a baseline, how the others differ from it."""
     rows = [[_name(results, agent), *_means(results, agent)] for agent in results.agents]
     means = Table(f"{_setting(results)}: mean [95% interval]", [_HEADER, *rows])
     return [means] if baseline is None else [means, against(results, baseline)]
 
 
-def against(results: Results, baseline: str) -> Table:
-    """The baseline's means, and below them each other agent's paired difference."""
+def against(results: Comparison, baseline: str) -> Table:
+    """Tabulate the baseline's means, and below them each other agent's paired difference."""
     needed = cell(results.labels_to_match(baseline, baseline), 0)
     rows = [[_name(results, baseline), *_means(results, baseline), needed]]
     for agent in results.agents:
         if agent != baseline:
             rows.append([_name(results, agent), *_differences(results, agent, baseline)])
     title = f"{_setting(results)}: {baseline}, then paired differences from it [95% interval]"
-    return Table(title, [[*_HEADER, "labels to match"], *rows])
+    return Table(title, [[*_HEADER, f"{results.unit} to match"], *rows])
 
 
-def _setting(results: Results) -> str:
+def _setting(results: Comparison) -> str:
     seeds = f"{len(results.seeds):,} seed{'s' * (len(results.seeds) != 1)}"
-    return f"{results.title}, budget {results.budget:,}, {seeds}"
+    money = " in money" * (results.unit == "money")
+    return f"{results.title}, budget {results.budget:,.10g}{money}, {seeds}"
 
 
-def _means(results: Results, agent: str) -> list[str]:
+def _means(results: Comparison, agent: str) -> list[str]:
     scores = [cell(results.mean(agent, key), digits) for key, (_, digits) in _SCORES.items()]
     time = _microseconds(results.mean(agent, "seconds_per_decision"))
     return [*scores, cell(time._replace(low=math.nan), 1)]
 
 
-def _differences(results: Results, agent: str, baseline: str) -> list[str]:
+def _differences(results: Comparison, agent: str, baseline: str) -> list[str]:
     cells = [
         cell(results.difference(agent, baseline, key), digits, "+")
         for key, (_, digits) in _SCORES.items()
@@ -69,7 +70,8 @@ def _differences(results: Results, agent: str, baseline: str) -> list[str]:
     return [*cells, cell(time, 0, "+"), cell(results.extra_labels(agent, baseline), 0, "+")]
 
 
-def regrets(results: Results, optimum: str) -> Table:
+def regrets(results: Comparison, optimum: str) -> Table:
+    """Tabulate how far each agent's return falls short of the optimal one."""
     rows = [["agent", "regret"]]
     for agent in results.agents:
         if agent != optimum:
@@ -79,9 +81,9 @@ def regrets(results: Results, optimum: str) -> Table:
     return Table(f"Regret: the return of {optimum} less the agent's, paired", rows)
 
 
-def _name(results: Results, agent: str) -> str:
+def _name(results: Comparison, agent: str) -> str:
     finished = len(results.finished_seeds(agent))
-    return agent if finished == len(results.seeds) else f"{agent} (only {finished} seeds)"
+    return results.label(agent) + f" (only {finished} seeds)" * (finished < len(results.seeds))
 
 
 def _microseconds(seconds: Interval) -> Interval:
@@ -89,6 +91,7 @@ def _microseconds(seconds: Interval) -> Interval:
 
 
 def cell(interval: Interval, digits: int, sign: str = "") -> str:
+    """Write an estimate and its interval."""
     if math.isnan(interval.mean):
         return "-"
     mean, low, high = (
@@ -98,6 +101,7 @@ def cell(interval: Interval, digits: int, sign: str = "") -> str:
 
 
 def as_text(tables: Iterable[Table], markdown: bool = False) -> str:
+    """Write tables as aligned columns or as Markdown."""
     return "\n\n".join((_markdown if markdown else _plain)(table) for table in tables)
 
 
@@ -117,7 +121,7 @@ def _markdown(table: Table) -> str:
 
 
 def failure_lines(failures: Iterable[Failure]) -> list[str]:
-    """One line for each agent: its first failure, and the other seeds."""
+    """Write a line for each agent: its first failure, and the other seeds."""
     by_agent: dict[str, list[Failure]] = {}
     for failure in failures:
         by_agent.setdefault(failure.agent, []).append(failure)
@@ -128,8 +132,8 @@ def failure_lines(failures: Iterable[Failure]) -> list[str]:
     return lines
 
 
-def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str], overwrite: bool) -> None:
-    """An agent's name that a spreadsheet would run as a formula gets an apostrophe."""
+def write_csv(frame: pd.DataFrame, path: FilePath, overwrite: bool) -> None:
+    """Write a table, with an apostrophe before a name that a spreadsheet would run."""
     from ..io.readers import escape
 
     with new_file(path, overwrite) as temporary:

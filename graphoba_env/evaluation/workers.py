@@ -2,22 +2,27 @@
 
 import contextlib
 import math
+import os
 import pickle
 import re
 import sys
+import threading
+import time
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import cloudpickle
 from gymnasium.envs.registration import EnvSpec
 
-from .agent_specs import AgentSpec, make_env
+from .agent_specs import AgentSpec
 from .episodes import Episode, Failure
+from .making_envs import make_env
 from .options import search_last
 
 Outcome = Episode | Failure
+_Item = TypeVar("_Item")
 _BATCHES_A_WORKER = 4  # enough to even out the load; each batch builds its env once
 
 
@@ -33,7 +38,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class Pool:
-    """`run` yields each batch's outcomes as it ends, and leaves out any whose worker died."""
+    """Some workers. `run` yields each batch's outcomes, but for batches whose worker died."""
 
     size: int
     run: Callable[[list[Batch]], Iterator[list[Outcome]]]
@@ -45,28 +50,29 @@ def play_in_pool(
     work: Sequence[tuple[AgentSpec, Sequence[int]]],
     spec: EnvSpec,
     env_options: Mapping[str, Any],
-    steps: Sequence[int],
+    steps: Sequence[float],
 ) -> Generator[Outcome, None, None]:
+    """Play each agent's seeds in batches, and yield the outcomes as they arrive."""
     batches = []
-    for entrant, seeds in work:
-        packed = _pack(entrant, (spec, {**env_options, **entrant.env_options}, steps), pool.remote)
+    for agent, seeds in work:
+        packed = _pack(agent, (spec, {**env_options, **agent.env_options}, steps), pool.remote)
         size = math.ceil(len(seeds) / (_BATCHES_A_WORKER * pool.size))
         for start in range(0, len(seeds), size):
             some = tuple(seeds[start : start + size])
-            batches.append(Batch(entrant.name, some, packed, tuple(sys.path)))
+            batches.append(Batch(agent.name, some, packed, tuple(sys.path)))
     return _survive(pool, batches)
 
 
-def _pack(entrant: AgentSpec, setting: tuple[Any, ...], remote: bool) -> bytes:
+def _pack(agent: AgentSpec, setting: tuple[object, ...], remote: bool) -> bytes:
     with contextlib.ExitStack() as undo:
-        if remote and (module := entrant.home()):  # a cluster does not have the user's file
+        if remote and (module := agent.home()):  # a cluster does not have the user's file
             cloudpickle.register_pickle_by_value(module)
             undo.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            return cloudpickle.dumps((entrant, *setting))
+            return cloudpickle.dumps((agent, *setting))
         except Exception as error:
             raise ValueError(
-                f"the agent {entrant.name} cannot be sent to another process ({error}); "
+                f"the agent {agent.name} cannot be sent to another process ({error}); "
                 "pass its class or a factory instead, or use one job"
             ) from error
 
@@ -74,14 +80,14 @@ def _pack(entrant: AgentSpec, setting: tuple[Any, ...], remote: bool) -> bytes:
 def _play_batch(batch: Batch) -> list[Outcome]:
     search_last(batch.import_paths)
     try:
-        entrant, spec, env_options, steps = pickle.loads(batch.packed)
-        return list(entrant.play(make_env(spec, env_options), batch.seeds, steps))
+        agent, spec, env_options, steps = pickle.loads(batch.packed)
+        return list(agent.play(make_env(spec, env_options), batch.seeds, steps))
     except Exception as error:
         return [Failure.of(batch.agent, seed, error) for seed in batch.seeds]
 
 
 def _survive(pool: Pool, batches: list[Batch]) -> Generator[Outcome, None, None]:
-    """A worker's death takes innocent batches with it, so halve what is lost until one remains."""
+    """Run batches, and bisect those lost with a worker to find the episode that kills it."""
     done = set()
     for outcomes in pool.run(batches):
         done.add((outcomes[0].agent, outcomes[0].seed))
@@ -91,19 +97,19 @@ def _survive(pool: Pool, batches: list[Batch]) -> Generator[Outcome, None, None]
         yield Failure(lost[0].agent, lost[0].seeds[0], "its worker process died")
     elif len(lost) == 1:
         for seeds in _halves(lost[0].seeds):
-            yield from _survive(pool, [replace(lost[0], seeds=seeds)])
+            yield from _survive(pool, [replace(lost[0], seeds=tuple(seeds))])
     else:
         for half in _halves(lost):
-            yield from _survive(pool, half)
+            yield from _survive(pool, list(half))
 
 
-def _halves(items: Any) -> list[Any]:
+def _halves(items: Sequence[_Item]) -> list[Sequence[_Item]]:
     return [half for half in (items[: len(items) // 2], items[len(items) // 2 :]) if half]
 
 
 @contextlib.contextmanager
 def open_pool(jobs: int, cluster: str | None) -> Iterator[Pool | None]:
-    """None where episodes run in this process."""
+    """Connect to the workers. Yield None where episodes are to run in this process."""
     if isinstance(jobs, bool) or not isinstance(jobs, int) or jobs == 0 or jobs < -1:
         raise ValueError(f"jobs must be a whole number above 0, or -1 for all cores, got {jobs!r}")
     if cluster is None:
@@ -131,11 +137,32 @@ def _local_pool(jobs: int) -> Pool:
     from joblib import Parallel, delayed, effective_n_jobs
 
     def run(batches: list[Batch]) -> Iterator[list[Outcome]]:
-        parallel = Parallel(jobs, batch_size=1, return_as="generator_unordered")
+        parallel = Parallel(
+            jobs,
+            backend="loky",
+            batch_size=1,
+            return_as="generator_unordered",
+            initializer=_exit_with,
+            initargs=(os.getpid(),),
+        )
         with contextlib.suppress(BrokenExecutor):
             yield from parallel(delayed(_play_batch)(batch) for batch in batches)
 
     return Pool(effective_n_jobs(jobs), run, remote=False)
+
+
+def _exit_with(parent_id: int) -> None:
+    """End this worker when its parent ends, which a killed parent cannot see to."""
+    import psutil
+
+    def watch() -> None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(parent_id)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _dask_pool(address: str, connection: contextlib.ExitStack) -> Pool:
@@ -161,12 +188,20 @@ def _ray_pool(address: str, connection: contextlib.ExitStack) -> Pool:
     elif address != "ray":
         raise ValueError(f"Ray is already connected; pass cluster='ray' instead of {address!r}")
     task = ray.remote(max_retries=0)(_play_batch)
+    errors = ray.exceptions
+    lost_with_a_worker = (
+        errors.WorkerCrashedError,
+        errors.OutOfMemoryError,
+        errors.NodeDiedError,
+        errors.LocalRayletDiedError,
+        errors.ObjectLostError,
+    )
 
     def run(batches: list[Batch]) -> Iterator[list[Outcome]]:
         waiting = [task.remote(batch) for batch in batches]
         while waiting:
             (ready,), waiting = ray.wait(waiting)
-            with contextlib.suppress(ray.exceptions.WorkerCrashedError):
+            with contextlib.suppress(*lost_with_a_worker):
                 yield ray.get(ready)
 
     return Pool(max(1, int(ray.cluster_resources().get("CPU", 1))), run)

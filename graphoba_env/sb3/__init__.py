@@ -1,1 +1,1 @@
-"""Everything that imports Stable-Baselines3."""
+"""All that knows Stable-Baselines3: its vector env, its models and its `predict`."""

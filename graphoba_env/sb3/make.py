@@ -1,4 +1,4 @@
-"""Makes vector envs for Stable-Baselines3."""
+"""Making vector envs for Stable-Baselines3."""
 
 from __future__ import annotations
 
@@ -20,7 +20,27 @@ def make_sb3_vec_env(
     wrappers: Sequence[Callable[[VectorEnv], VectorEnv]] = (),
     **options: Any,
 ) -> VecEnv:
-    """`n_envs` monitored copies of an env, inside Gymnasium vector `wrappers`."""
+    """Make the native vector env as a monitored Stable-Baselines3 `VecEnv`.
+
+    Args:
+        env_id: A registered id.
+        n_envs: The number of copies.
+        seed: The first copy's seed; the next has `seed + 1`, and so on.
+        wrappers: Gymnasium vector wrappers, innermost first. If one has `action_masks()`,
+            MaskablePPO gets its masks.
+        **options: Options of the env.
+
+    Returns:
+        A `VecEnv` inside `VecMonitor`. A copy that ends is reset at once.
+
+    Raises:
+        ImportError: Stable-Baselines3 is not installed.
+
+    Examples:
+        >>> import graphoba_env as oba
+        >>> oba.make_sb3_vec_env("GraphOBA-Random-v0", 4, seed=0, n_vertices=30).reset().shape
+        (4, 30, 2)
+    """
     # Not at the top: without the extra, `help(graphoba_env)` must still work.
     try:
         from stable_baselines3.common.vec_env import VecMonitor

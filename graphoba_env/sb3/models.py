@@ -1,29 +1,64 @@
-"""Taking a Stable-Baselines3 model apart. Only `Policy` calls the loaders, once trusted."""
+"""Loading a Stable-Baselines3 model, and taking from it what is needed to play."""
 
-import functools
 import inspect
 import os
 import pickle
-import pkgutil
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
-import gymnasium as gym
-from gymnasium.envs.registration import WrapperSpec
-
-Wrapper = Callable[[gym.Env], gym.Env]
-
-# These leave observations and actions as they are, but for VecNormalize, which `Policy` applies.
-_NEED_NO_COPY = {
-    *("Monitor", "RecordEpisodeStatistics", "RecordVideo", "ActionMasker", "NormalizeReward"),
-    *("VecMonitor", "VecCheckNan", "VecVideoRecorder", "VecNormalize"),
-}
-_HOLD_WHAT_THEY_LEARNED = {"NormalizeObservation"}
+from ..envs.actor import EnvWrapper
+from ..inference import Beliefs
+from ..io.files import FilePath
+from .training_env import training_wrappers
 
 
-def load_policy(path: str | os.PathLike[str]) -> Any:
-    """The policy in a model's zip, whichever algorithm trained it."""
+class Normalizer(Protocol):
+    """The part of `VecNormalize` that a trained policy needs."""
+
+    def normalize_obs(self, observation: Any, /) -> Any:
+        """Return the observation as the policy saw it in training."""
+
+
+class Unpacked(NamedTuple):
+    """A policy, and what is known of the env that it was trained on."""
+
+    policy: Any  # of an algorithm; anything else is as it was given
+    wrappers: list[EnvWrapper]
+    normalizer: Normalizer | None
+    beliefs: Beliefs | None
+
+
+def unpack(
+    model: Any, normalizer: Normalizer | FilePath | None, with_wrappers: bool, trust: bool
+) -> Unpacked:
+    """Open files, if they are trusted, and part an algorithm from its envs, which cannot travel."""
+    files = [item for item in (model, normalizer) if isinstance(item, str | os.PathLike)]
+    if files and trust is not True:
+        raise ValueError(
+            f"{files[0]} holds pickles, which can run any code when opened; "
+            "if you trust it, add the option trust=True"
+        )
+    if isinstance(model, str | os.PathLike):
+        model = _load_policy(model)
+    if isinstance(normalizer, str | os.PathLike):
+        loaded: Normalizer | None = pickle.loads(Path(normalizer).read_bytes())
+    else:
+        loaded = normalizer
+    if not hasattr(model, "get_vec_normalize_env"):
+        return Unpacked(model, [], loaded, None)
+    env = model.get_env()
+    if env is None:
+        return Unpacked(model.policy, [], loaded, None)
+    return Unpacked(
+        model.policy,
+        training_wrappers(env) if with_wrappers else [],
+        loaded or model.get_vec_normalize_env(),
+        env.get_attr("beliefs", [0])[0] if env.has_attr("beliefs") else None,
+    )
+
+
+def _load_policy(path: FilePath) -> object:
+    """Read the policy in a model's zip, whichever algorithm trained it."""
     try:
         from stable_baselines3.common.save_util import load_from_zip_file
     except ImportError as error:
@@ -33,64 +68,12 @@ def load_policy(path: str | os.PathLike[str]) -> Any:
     data, weights, _ = load_from_zip_file(Path(path), device="cpu")
     if not data or "policy_class" not in data or "policy" not in weights:
         raise ValueError(f"{path} holds no Stable-Baselines3 policy whose class can be imported")
-    policy = data["policy_class"](
-        data["observation_space"], data["action_space"], lambda _: 0.0, **data["policy_kwargs"]
+    kind = data["policy_class"]
+    # The policies of gradient methods take a learning rate third. Those of ARS take none.
+    has_optimizer = not any(base.__name__ == "ARSPolicy" for base in inspect.getmro(kind))
+    schedule = [lambda _: 0.0] if has_optimizer else []
+    policy = kind(
+        data["observation_space"], data["action_space"], *schedule, **data["policy_kwargs"]
     )
     policy.load_state_dict(weights["policy"])
     return policy
-
-
-def load_normalizer(path: str | os.PathLike[str]) -> Any:
-    return pickle.loads(Path(path).read_bytes())
-
-
-def training_wrappers(model: Any) -> list[Wrapper]:
-    """The wrappers of a model's training env, innermost first, to be put on another env.
-
-    Leaving one out would silently weaken the model, so one that cannot be made again raises.
-    """
-    env = model.get_env()
-    if env is None:
-        return []
-    while hasattr(env, "venv"):
-        if type(env).__name__ not in _NEED_NO_COPY:
-            raise _refusal(type(env).__name__)
-        env = env.venv
-    if isinstance(getattr(env, "env", None), gym.vector.VectorEnv):
-        return _of_vector_env(env.env)
-    spec = env.get_attr("spec", [0])[0]
-    if spec is None:  # made without gym.make, so that nothing lists its wrappers
-        for kind in (gym.ObservationWrapper, gym.ActionWrapper):
-            if env.env_is_wrapped(kind, [0])[0]:
-                raise _refusal(kind.__name__)
-        return []
-    return [_rebuilt(w) for w in spec.additional_wrappers if w.name not in _NEED_NO_COPY]
-
-
-def _of_vector_env(env: Any) -> list[Wrapper]:
-    if not isinstance(env, gym.vector.VectorWrapper):
-        return []
-    if type(env).__name__ in _NEED_NO_COPY:
-        return _of_vector_env(env.env)
-    if not hasattr(env, "single_wrapper"):
-        raise _refusal(type(env).__name__)
-    return [*_of_vector_env(env.env), env.single_wrapper]
-
-
-def _rebuilt(wrapper: WrapperSpec) -> Wrapper:
-    try:
-        kind = pkgutil.resolve_name(wrapper.entry_point)
-    except (ImportError, AttributeError):
-        raise _refusal(wrapper.name) from None
-    if len(inspect.signature(kind.__init__).parameters) == len(("self", "env")):
-        return kind
-    if wrapper.kwargs is None or wrapper.name in _HOLD_WHAT_THEY_LEARNED:
-        raise _refusal(wrapper.name)
-    return functools.partial(kind, **wrapper.kwargs)
-
-
-def _refusal(name: str) -> ValueError:
-    return ValueError(
-        f"the model was trained in the wrapper {name}, which cannot be made again from what it "
-        "records; pass Policy(model, wrappers=[...]) with the wrappers that it needs"
-    )

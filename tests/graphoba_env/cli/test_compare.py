@@ -1,7 +1,10 @@
+import os
 import subprocess
 import sys
 from importlib.metadata import EntryPoint
+from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
@@ -84,12 +87,36 @@ def test_a_users_graph_and_a_users_answers(graphoba, tmp_path):
     (tmp_path / "answers.csv").write_text("task,worker,label\n" + rows)
 
     def accuracy(line):
-        result = graphoba(f"compare -a optkg --truth truth.csv --seeds 2 {line}")
+        result = graphoba(f"compare -a optkg --truth truth.csv --seeds 2 --coupling 0.51 {line}")
         assert result.exit_code == 0, result.stderr
         return result.stdout.splitlines()[-1].split("]")[1].split()[0]
 
     assert accuracy("--graph edges.csv --worker-accuracy 1 --budget 4") == "1.000"
     assert accuracy("--answers answers.csv --budget 4") == "0.750"
+
+
+def test_a_users_problem_is_tried_with_the_method_of_suggest(graphoba, tmp_path, monkeypatch):
+    rows = [f"v{v},{'cat' if v % 2 else 'dog'}" for v in range(20)]
+    (tmp_path / "truth.csv").write_text("\n".join(["vertex,label", *rows]))
+    (tmp_path / "gold.csv").write_text("\n".join(["vertex,label", *rows[:10]]))
+    edges = [f"v{v},v{v + 2}" for v in range(20) if v % 4 < 2]
+    (tmp_path / "edges.csv").write_text("\n".join(["source,target", *edges]))
+
+    def run(line):
+        own = "--truth truth.csv --worker-accuracy 1 --seeds 1 --budget 4 --out run --overwrite"
+        result = graphoba(f"compare --graph edges.csv {own} {line}")
+        assert result.exit_code == 0, result.stderr
+        return oba.Results.load("run")
+
+    results = run("--gold gold.csv --round-size 4")
+    assert (results.agents, results.env_options["inference"]) == (["uniform", "auto"], "auto")
+    assert np.flatnonzero(results.curve("auto", "return")[0]).tolist() == [4]
+
+    seen = []
+    spy = SimpleNamespace(act=lambda beliefs: seen.append(beliefs) or 0)
+    monkeypatch.setitem(sys.modules, "spies", SimpleNamespace(spy=spy))
+    run("--gold gold.csv --predictions truth.csv -a spies:spy")
+    assert np.bincount(seen[0].gold[seen[0].given[:, 1]]).tolist() == [20, 10]
 
 
 def test_an_export_is_read_by_the_names_of_its_columns(graphoba, tmp_path):
@@ -104,19 +131,23 @@ def test_an_export_is_read_by_the_names_of_its_columns(graphoba, tmp_path):
     assert result.stdout.startswith("GraphOBA-v0 with your problem, budget")
 
 
-@pytest.mark.parametrize(
-    ("options", "warned"),
-    [
-        ("-a auto", True),
-        ("-a auto:env.inference=auto", False),
-        ("-a auto --set inference=bp", False),
-        ("-a uniform", False),
-    ],
-)
-def test_auto_says_when_its_own_predictions_are_not_scored(graphoba, options, warned):
-    result = graphoba(f"compare --seeds 1 --budget 2 {options}")
-    assert result.exit_code == 0
-    assert ("add the option env.inference=auto" in result.stderr) == warned
+def test_auto_is_scored_on_its_own_model_unless_another_is_chosen(graphoba):
+    def row(options):
+        return graphoba(f"compare --seeds 1 --budget 9 {options}").stdout.splitlines()[-1].split()
+
+    own = row("-a auto")
+    assert own[:2] == ["auto", "(inference=auto)"]
+    assert own[2:5] == row("-a auto:env.inference=auto")[1:4]
+    assert own[2:5] != row("-a auto --set inference=bp")[1:4]
+
+
+def test_a_console_that_lacks_a_letter_loses_nothing(tmp_path):
+    line = "compare -a µé=uniform --seeds 2 --budget 2 --out run"
+    command = [sys.executable, "-m", "graphoba_env", *line.split()]
+    settings = os.environ | {"PYTHONIOENCODING": "cp932"}
+    result = subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True)
+    assert (result.returncode, result.stdout.count(rb"\xe9")) == (0, 1)
+    assert set(pd.read_csv(tmp_path / "run/curves.csv")["agent"]) == {"µé"}
 
 
 def test_a_belief_model_is_named_by_its_module(graphoba):
@@ -149,7 +180,11 @@ def test_a_folder_and_a_file_are_told_apart(graphoba, tmp_path):
         ("compare --truth t.csv --answers a.csv --worker-accuracy 0.8", "for simulated workers"),
         (f"compare --seeds {10**20}", "over the limit"),
         ("compare --resume", "--resume needs --out"),
+        ("compare -a exp -a exp", "given twice"),
+        ("compare -a oracle", "no agent to enter"),
         ("benchmark --env Cora", "unknown env of the suite"),
+        ("benchmark --track crowd", "unknown track 'crowd'; known: paper, graphs, crowds"),
+        ("benchmark --track paper -a uniform:env.budget=50", "would change the problem"),
     ],
 )
 def test_bad_input_is_one_line(graphoba, line, message):
@@ -169,7 +204,9 @@ def test_benchmark_writes_the_leaderboard(graphoba, tmp_path):
     assert "| uniform |" in (tmp_path / "board/leaderboard.md").read_text()
     assert set(pd.read_csv("board/leaderboard.csv")["agent"]) == {"exp", "uniform"}
 
-    graphoba("benchmark -a uniform --env GraphOBA-Random-v0 --seeds 1 --out board --resume")
+    runs = "-a mine=optkg -a mine=exp:candidates=2"
+    result = graphoba(f"benchmark {runs} --env GraphOBA-Random-v0 --seeds 1 --out board --resume")
+    assert pd.read_csv("board/scores.csv", index_col="agent").loc["mine", "runs"] == 2
     assert pd.read_csv("board/leaderboard.csv")["env"].nunique() == 2
 
 

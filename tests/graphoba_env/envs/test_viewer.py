@@ -1,3 +1,5 @@
+import re
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -60,3 +62,28 @@ def test_a_window_opens_at_reset_and_closes():
     assert len(pyplot.get_fignums()) == 1
     env.close()
     assert not pyplot.get_fignums()
+
+
+@pytest.mark.parametrize("n_classes", [9, 100])
+def test_every_class_has_its_own_look_and_a_key_that_fits(n_classes):
+    problem = oba.Problem.from_edges([], theta=np.eye(n_classes))
+    env = gym.make("GraphOBA-v0", problem=problem, budget=n_classes, render_mode="ansi")
+    env.reset(seed=0)
+    for vertex in range(n_classes):
+        env.step(vertex)
+    assert len(set(re.findall(r"\[([\d;]+)m[●◎]", env.render()))) == n_classes
+    figure = Figure(figsize=(6.4, 6.4))
+    draw_beliefs(figure, env.unwrapped.beliefs)
+    figure.draw_without_rendering()
+    legend = figure.legends[0]
+    keys = [(dot.get_marker(), dot.get_mfc()) for dot in legend.legend_handles[:-2]]
+    assert len(set(keys)) == n_classes
+    drawn = {
+        (len(dots.get_paths()[0]), *dots.get_paths()[0].vertices[:2].flat, *face)
+        for dots in figure.axes[0].collections[1:-1]
+        for face in dots.get_facecolors()[: len(dots.get_offsets())]
+    }
+    assert len(drawn) == n_classes
+    box = legend.get_window_extent()
+    assert 0 <= box.x0 < box.x1 <= figure.bbox.x1
+    assert box.y1 <= figure.axes[0].bbox.y0

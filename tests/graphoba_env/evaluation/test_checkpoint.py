@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -93,3 +96,48 @@ def test_an_agent_that_never_repeats_itself_keeps_its_episodes(tmp_path):
     settings = {"seeds": 2, "budget": 5, "out": tmp_path / "r.json", "resume": True}
     first = oba.evaluate(agent, **settings)
     pd.testing.assert_frame_equal(oba.evaluate(agent, **settings).curves, first.curves)
+
+
+def test_a_second_run_on_one_file_is_refused_while_the_first_goes_on(tmp_path):
+    settings = {"seeds": 2, "budget": 1, "out": tmp_path / "r.json", "resume": True}
+    code = f"import graphoba_env as oba\nwith oba.locked({str(settings['out'])!r}): input('held')"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as first:
+        assert first.stdout.read(4) == b"held"
+        with pytest.raises(BlockingIOError, match=r"another run is writing .*r\.json"):
+            oba.evaluate("uniform", **settings)
+        first.kill()  # which must not leave the file locked
+    assert len(oba.evaluate("uniform", **settings).episodes) == 2
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "from my_tools.numbers import LATE",
+        "from my_tools import LATE",
+        "import my_tools.numbers; LATE = my_tools.numbers.LATE",
+    ],
+)
+def test_a_change_in_a_module_that_the_agent_imports_plays_again(tmp_path, monkeypatch, imports):
+    """The change shows in no episode, so a replay cannot be what finds it."""
+    (tmp_path / "my_tools").mkdir()
+    (tmp_path / "my_tools/__init__.py").write_text("from .numbers import LATE")
+    (tmp_path / "my_tools/numbers.py").write_text("LATE = 1")
+    (tmp_path / "my_tools/unused.py").write_text("")
+    (tmp_path / "my_agent.py").write_text(f"def act(observation):\n    {imports}\n    return 0")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+
+    def run():
+        try:
+            return oba.evaluate("my_agent:act", seeds=1, budget=1, out="r.json", resume=True)
+        finally:
+            for name in [name for name in sys.modules if name.startswith(("my_tools", "my_agent"))]:
+                del sys.modules[name]
+
+    first = run()
+    (tmp_path / "my_tools/unused.py").write_text("# Nothing imports this.")
+    assert run().fingerprints == first.fingerprints
+    (tmp_path / "my_tools/numbers.py").write_text("LATE = 22")
+    with pytest.warns(UserWarning, match="my_agent:act has changed"):
+        run()

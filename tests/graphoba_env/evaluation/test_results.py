@@ -104,7 +104,7 @@ def test_the_first_format_opens(tmp_path):
         (VERSION_1[:200], "damaged"),
         ("[1]", "no GraphOBA results"),
         (VERSION_1.replace('"steps": [0, 1]', '"steps": [0]'), "do not match the steps"),
-        (VERSION_1.replace('"format_version": 1', '"format_version": 2'), "upgrade graphoba"),
+        (VERSION_1.replace('"format_version": 1', '"format_version": 99'), "upgrade graphoba"),
     ],
 )
 def test_other_files_are_refused(tmp_path, text, message):
@@ -124,3 +124,14 @@ def test_names_stay_text_in_plots_tables_and_csv(tmp_path):
     write_csv(results.curves, tmp_path / "curves.csv", overwrite=False)
     with (tmp_path / "curves.csv").open() as file:
         assert {row["agent"] for row in csv.DictReader(file)} == {"'=1+1", *names[1:]}
+
+
+def test_returns_of_different_belief_models_get_their_own_axes():
+    results = results_of([0, 5], **{name: [[0.5, 0.6], [0.5, 0.8]] for name in "abc"})
+    results.own_env_options = {"b": {"inference": "auto"}}
+    panels = [(a.get_ylabel(), a.get_title(), len(a.lines)) for a in results.plot().axes]
+    assert panels == [("Accuracy", "", 3), ("Return", "", 2), ("Return", "inference=auto", 1)]
+
+
+def test_tables_are_ascii():
+    assert results_of([0, 5], a=[[0.5, 0.6]] * 2, b=[[0.5, 0.5]] * 2).table("a").isascii()

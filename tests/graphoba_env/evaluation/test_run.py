@@ -96,6 +96,59 @@ def test_an_agent_can_have_env_options_of_its_own(tmp_path):
         assert np.isnan(results.difference(*results.agents, "return").mean)
 
 
+def priced_problem():
+    """A sure worker at 3 and a weak one at 0.5."""
+    problem = oba.Problem.from_edges([], theta=np.arange(30) % 2).with_workers([1.0, 0.7])
+    return problem.with_annotators(prices=[3.0, 0.5])
+
+
+@pytest.mark.parametrize("round_size", [1, 4])
+def test_curves_with_prices_are_over_money_however_many_steps_it_buys(round_size):
+    class Asking:
+        def __init__(self, worker):
+            self.worker = worker
+
+        def act(self, beliefs):
+            wanted = 2 * beliefs.step + self.worker
+            return wanted if beliefs.action_mask[wanted] else wanted + 1
+
+    options = {"problem": priced_problem(), "budget": 10.2, "round_size": round_size}
+    results = oba.evaluate({"dear": Asking(0), "cheap": Asking(1)}, seeds=[7], **options)
+    assert (results.unit, results.budget, len(results.steps)) == ("money", 10.2, 51)
+    for name, worker, n_steps in ("dear", 0, 5), ("cheap", 1, 20):
+        env = gym.make("GraphOBA-v0", **options).unwrapped
+        env.reset(seed=7)
+        history = [(0, env.score()["accuracy"])]
+        while env.beliefs.steps_left:
+            env.step(Asking(worker).act(env.beliefs))
+            history.append((10.2 - env.beliefs.money_left, env.score()["accuracy"]))
+        assert len(history) == 1 + n_steps
+        expected = [[a for cost, a in history if cost <= mark][-1] for mark in results.steps]
+        assert results.curve(name)[0].tolist() == expected
+        area = np.trapezoid(expected, results.steps) / 10.2
+        assert results.values(name, "mean_accuracy") == pytest.approx([area])
+    assert "money to match" in results.table("dear")
+
+
+def test_an_agent_cannot_answer_what_is_pending():
+    class Forger:
+        def act(self, beliefs):
+            beliefs.receive([1] * len(beliefs.pending))
+            return 1
+
+    with pytest.warns(RuntimeWarning, match="must not change its beliefs"):
+        assert not oba.evaluate(Forger(), seeds=1, round_size=3).episodes
+
+
+def test_a_wrapper_cannot_choose_its_own_problem():
+    class Lucky(gym.Wrapper):
+        def reset(self, *, seed=None, options=None):
+            return self.env.reset(seed=7)
+
+    with pytest.warns(RuntimeWarning, match="with the seed that it is given"):
+        assert not oba.evaluate(oba.Policy(lambda observation: 0, Lucky), seeds=1).episodes
+
+
 def test_names():
     assert oba.evaluate([Sweep(), Sweep(), Sweep], seeds=1, budget=1).agents == [
         "Sweep",

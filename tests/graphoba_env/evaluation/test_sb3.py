@@ -9,6 +9,7 @@ from graphoba_env.evaluation import Policy
 sb3 = pytest.importorskip("stable_baselines3")
 contrib = pytest.importorskip("sb3_contrib")
 
+from sb3_contrib.common.wrappers import ActionMasker  # noqa: E402
 from stable_baselines3.common.env_util import make_vec_env  # noqa: E402
 from stable_baselines3.common.evaluation import evaluate_policy  # noqa: E402
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize  # noqa: E402
@@ -36,7 +37,7 @@ def return_by_hand(model, vec_env, seed):
 
 
 def returns(agent, **options):
-    results = oba.evaluate({"it": agent}, ENV, [3, 4], **OPTIONS | options)
+    results = oba.evaluate({"it": agent}, ENV, [3, 4], **OPTIONS | options, inference="bp")
     return results.values("it", "return").tolist()
 
 
@@ -63,9 +64,12 @@ def test_a_model_brings_its_normalizer(tmp_path):
     )
 
 
-@pytest.mark.parametrize("algorithm", [sb3.PPO, sb3.DQN, contrib.MaskablePPO])
+@pytest.mark.parametrize(
+    "algorithm", [sb3.PPO, sb3.DQN, contrib.MaskablePPO, contrib.QRDQN, contrib.TRPO, contrib.ARS]
+)
 def test_a_saved_model_plays_as_it_did(tmp_path, algorithm):
-    small = {"buffer_size": 10} if algorithm is sb3.DQN else {}
+    small = {"buffer_size": 10} if algorithm in (sb3.DQN, contrib.QRDQN) else {}
+    small |= {"zero_policy": False} if algorithm is contrib.ARS else {}
     model = algorithm("MlpPolicy", centred(make()), seed=0, device="cpu", **small)
     model.save(tmp_path / "model.zip")
     saved = Policy(tmp_path / "model.zip", centred, trust=True)
@@ -85,6 +89,45 @@ def test_a_masked_model_gets_the_mask():
     model = contrib.MaskablePPO("MlpPolicy", make(), seed=0, device="cpu")
     results = oba.evaluate({"masked": model, "only": lambda _: 13}, seeds=1, problem=problem)
     assert results.mean("masked", "return").mean == results.mean("only", "return").mean > 0
+
+
+class OnlyThirteen(gym.Wrapper):
+    def allowed(self):
+        return np.arange(20) == 13
+
+
+class MaskedToThirteen(OnlyThirteen):
+    action_masks = OnlyThirteen.allowed
+
+
+@pytest.mark.parametrize(
+    "masked",
+    [
+        lambda: ActionMasker(make(), lambda env: np.arange(20) == 13),
+        lambda: ActionMasker(OnlyThirteen(make()), "allowed"),
+        lambda: ActionMasker(oba.GraphOBAEnv("random", **OPTIONS), lambda _: np.arange(20) == 13),
+        lambda: MaskedToThirteen(make()),
+    ],
+)
+def test_a_model_keeps_the_masks_of_its_wrappers(masked):
+    model = contrib.MaskablePPO("MlpPolicy", masked(), seed=0, device="cpu")
+    assert returns(model) == returns(lambda observation: 13)
+
+
+@pytest.mark.parametrize("native", [False, True])
+def test_a_model_is_scored_on_the_beliefs_that_it_was_trained_with(native):
+    options = OPTIONS | {"inference": "independent"}
+    env = oba.make_sb3_vec_env(ENV, 1, **options) if native else make(**options)
+    model = sb3.PPO("MlpPolicy", env, seed=0, device="cpu")
+    results = oba.evaluate({"it": model}, ENV, 2, **OPTIONS)
+    np.testing.assert_array_equal(
+        results.curve("it"), oba.evaluate({"it": model}, ENV, 2, **options).curve("it")
+    )
+    assert "it (inference=independent)" in results.table()
+    with pytest.warns(UserWarning, match="inference=independent, but is scored with inference=bp"):
+        returns(model)
+    with pytest.warns(UserWarning, match="does not record the belief model"):
+        oba.evaluate(model.policy, ENV, 1, **OPTIONS)
 
 
 def test_a_model_for_another_observation_is_named():

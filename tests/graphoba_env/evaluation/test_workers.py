@@ -1,9 +1,13 @@
 import os
+import subprocess
 import sys
 import threading
+import time
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 import graphoba_env as oba
@@ -88,3 +92,59 @@ def test_an_agent_that_cannot_travel_is_named():
 
     with pytest.raises(ValueError, match="Locked cannot be sent to another process"):
         oba.evaluate(Locked(), jobs=2)
+
+
+def test_workers_end_with_a_killed_parent():
+    code = (
+        "import time, graphoba_env as oba\n"
+        "def endless(observation): print('playing', flush=True); time.sleep(100)\n"
+        "oba.evaluate(endless, seeds=1, jobs=2)"
+    )
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:
+        parent.stdout.readline()
+        children = psutil.Process(parent.pid).children()
+        parent.kill()
+    assert len(children) >= 2  # one plays, and one has had no work
+
+    def is_alive(child):
+        try:
+            return child.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 60
+    while any(map(is_alive, children)) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    left = list(filter(is_alive, children))
+    for child in left:
+        child.kill()
+    assert not left
+
+
+RAY_ERRORS = (
+    *("WorkerCrashedError", "OutOfMemoryError", "NodeDiedError"),
+    *("LocalRayletDiedError", "ObjectLostError"),
+)
+
+
+@pytest.mark.parametrize("error", RAY_ERRORS)
+def test_what_ray_loses_with_a_worker_or_node_is_played_again(monkeypatch, error):
+    errors = SimpleNamespace(**{name: type(name, (Exception,), {}) for name in RAY_ERRORS})
+    mishaps = [getattr(errors, error)()]
+
+    def get(task):
+        if mishaps:
+            raise mishaps.pop()
+        return task()
+
+    ray = SimpleNamespace(
+        exceptions=errors,
+        is_initialized=lambda: True,
+        cluster_resources=lambda: {"CPU": 1},
+        remote=lambda **_: lambda play: SimpleNamespace(remote=lambda batch: lambda: play(batch)),
+        wait=lambda waiting: (waiting[:1], waiting[1:]),
+        get=get,
+    )
+    monkeypatch.setitem(sys.modules, "ray", ray)
+    results = oba.evaluate("uniform", seeds=4, budget=2, cluster="ray")
+    assert (results.finished_seeds("uniform"), mishaps) == ([0, 1, 2, 3], [])

@@ -1,3 +1,5 @@
+import errno
+
 import pytest
 
 from graphoba_env.io.files import new_file
@@ -50,3 +52,18 @@ def test_overwriting_follows_links_and_keeps_permissions(tmp_path):
     assert link.is_symlink()
     assert path.read_text() == "new"
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_failed_write_names_the_path_and_a_failed_read_does_not(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path, message = tmp_path / "table.csv", r"cannot write .*table\.csv: No space left"
+    with pytest.raises(OSError, match=message), new_file(path):
+        full()
+    with pytest.raises(FileNotFoundError, match=r"input\.csv"), new_file(path):
+        (tmp_path / "input.csv").read_text()
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(OSError, match=message), new_file(path) as temporary:
+        temporary.write_text("whole")
+    assert not list(tmp_path.iterdir())

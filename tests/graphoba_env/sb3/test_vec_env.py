@@ -40,3 +40,27 @@ def test_maskable_ppo_never_takes_a_masked_action():
     env = oba.make_sb3_vec_env("GraphOBA-v0", 4, problem=ONE_GOOD_ACTION, budget=100)
     contrib.MaskablePPO("MlpPolicy", env, n_steps=16, n_epochs=1, seed=0).learn(64)
     assert [beliefs.n_labels[0] for beliefs in env.get_attr("beliefs")] == [16] * 4
+
+
+class OnlyOwnNumber(gym.vector.VectorWrapper):
+    """Copy i may take action i alone."""
+
+    note = "shared"
+
+    def action_masks(self):
+        return np.eye(self.num_envs, self.single_action_space.n, dtype=bool)
+
+
+def test_attributes_and_masks_come_from_the_wrappers():
+    contrib = pytest.importorskip("sb3_contrib")
+    wrappers = [oba.FeatureObservation, OnlyOwnNumber]
+    env = oba.make_sb3_vec_env("GraphOBA-v0", 3, wrappers=wrappers, budget=100)
+    contrib.MaskablePPO("MlpPolicy", env, n_steps=8, batch_size=24, n_epochs=1, seed=0).learn(24)
+    assert [beliefs.n_labels[i] for i, beliefs in enumerate(env.get_attr("beliefs"))] == [8] * 3
+    assert env.get_attr("action_masks", 2)[0]().argmax() == 2
+    assert env.get_attr("observation_space", 0) == [env.observation_space]
+    assert env.env_is_wrapped(OnlyOwnNumber) == [True] * 3
+    env.set_attr("note", "changed")
+    assert env.get_attr("note") == ["changed"] * 3
+    with pytest.raises(ValueError, match="one note for all copies"):
+        env.set_attr("note", "mine", 0)

@@ -14,7 +14,7 @@ from scipy import sparse
 from ..limits import check_limit
 from .cache import cache_folder
 
-RECOMMENDED_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+RECOMMENDED_MODEL = "intfloat/e5-small-v2"  # for English; docs/results.md has the comparison
 _TEXTS_A_COMMIT = 256
 _PROBE = b"Is this still the same model?"
 

@@ -24,6 +24,8 @@ def object_array(values: Iterable[object]) -> Objects:
 
 def clean(text: str) -> str:
     """Drop what nobody can see: outer spaces, no-break spaces, and how accents are stored."""
+    if text.isascii():
+        return text.strip()
     return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ").strip()
 
 

@@ -108,7 +108,7 @@ def read_edges(table: Table) -> tuple[Column, Column, np.ndarray | None]:
     _refuse_lists(table, *ends)
     for end, other in ends, ends[::-1]:
         refuse_rounded(table.name, end.texts[:10_000])
-        table.refuse(end.where(lambda text: "\n" in text), "a quote is left open")
+        table.refuse(end.holding("\n"), "a quote is left open")
         # pandas writes 7 as 7.0 in a column with a gap, which would make two vertices of one.
         if all(text.endswith(".0") for text in end.texts) and all(map(str.isdigit, other.texts)):
             table.refuse(end.codes >= 0, "ids are text, so 7.0 is not 7. Write both columns alike")

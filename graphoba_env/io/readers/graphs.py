@@ -105,6 +105,7 @@ def _from_table(source: Source, options: ReadOptions) -> Items:
                 "edge a row, end its name in .txt, or start it with the header source,target"
             )
     *ends, weights = read_edges(table)
+    del table  # its cells are most of the memory
     items, numbers = _from_columns(ends)
     items.edges, items.weights = np.column_stack(numbers), weights
     return items

@@ -220,7 +220,7 @@ def items_of(table: Table, at: int, items: Items, lists_all: bool = False) -> Nu
         return items.of_rows(len(table), table.name)
     ids = table[at]
     table.refuse(ids.among([""]), "a row without a vertex")
-    table.refuse(ids.where(lambda text: "\n" in text), "a quote is left open and swallows lines")
+    table.refuse(ids.holding("\n"), "a quote is left open and swallows lines")
     if not lists_all:
         items.check(ids, table.name)
         return items.add(ids)

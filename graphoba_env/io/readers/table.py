@@ -54,6 +54,12 @@ class Column:
         """Mark the rows whose cell passes `test`, which runs once for each distinct text."""
         return np.fromiter(map(test, self.texts), bool, len(self.texts))[self.codes]
 
+    def holding(self, character: str) -> Mask:
+        """Mark the rows whose cell holds `character`."""
+        if character not in "".join(self.texts):
+            return np.zeros(len(self.codes), bool)
+        return self.where(lambda text: character in text)
+
     def among(self, texts: Collection[str]) -> Mask:
         """Mark the rows whose cell is one of `texts`."""
         return pd.Index(self.texts, dtype=object).isin(texts)[self.codes]
@@ -96,7 +102,7 @@ class Table:
             except (TypeError, pa.ArrowException):  # cells that hold lists or dicts
                 return Column.of(cells.map(str))
         parts = [block[at :: len(self.header)] for block in self.cells]
-        encoded = pa.chunked_array(parts, pa.string()).combine_chunks().dictionary_encode()
+        encoded = pa.chunked_array(parts, pa.string()).dictionary_encode().combine_chunks()
         raw = encoded.dictionary.to_numpy(zero_copy_only=False)
         texts, codes = object_array(map(clean, raw)), encoded.indices.to_numpy()
         same = (texts == raw).all()

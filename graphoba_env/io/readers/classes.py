@@ -1,6 +1,7 @@
 """The classes that labels, gold and predictions name, however each is spelt."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -31,6 +32,12 @@ def _refuse_doubtful(keys: set[str]) -> None:
         raise ValueError(
             f"labels such as {examples(scores, 3)} look like gains or scores, not classes. "
             f"If they are classes, {_LIST_THEM}"
+        )
+    if several := [
+        key for key in keys if keys > set(re.split(r"\s*[,;|]\s*", key)) - {key} != set()
+    ]:
+        raise ValueError(
+            f"the label {min(several)!r} names several classes. Give one a row, or {_LIST_THEM}"
         )
     negative = {key for key in keys if key[0] == "-" and NUMBER.fullmatch(key)}
     others = {key for key in keys if not NUMBER.fullmatch(key)}
@@ -99,7 +106,7 @@ def number_classes(
             if usual[loosely(text)] != text:
                 log.warning("read the label %r as %r", text, usual[loosely(text)])
         if not _are_numbers(keys - {"yes", "no"}):
-            for key in sorted(set(usual) - keys):
+            for key in sorted(set(usual) & {*_MISSING, "none", "-"}):
                 log.warning("took %r for a class; if it is none, give --no-answer", usual[key])
             keys = set(usual)
         ordered = np.array(list(keys), object)[in_order(keys)].tolist()

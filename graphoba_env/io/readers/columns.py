@@ -13,7 +13,10 @@ _GROUPS = {
     "weight": ["weight weights edgeweight"],
     "vertex": ["vertex", "task node item vertexid nodeid itemid taskid", "id"],
     "label": [_LABELS, _TRUTHS],
-    "worker": ["worker workerid assignmentworkerid annotator annotatorid performer rater"],
+    "worker": [
+        "worker workerid assignmentworkerid annotator annotatorid performer rater",
+        "workername annotatorname raterid labeler labeller coder judge",
+    ],
     "gold": [_TRUTHS, _LABELS],
     "prediction": ["prediction predicted pred predictedlabel predictedclass", _LABELS],
     "text": ["text", "message body content sentence review tweet comment document abstract"],

@@ -64,13 +64,16 @@ def _refuse_size_line(table: Table) -> None:
     """Refuse a first row such as `34 78` above 78 edges among 34 vertices."""
     top = [table[at].cells[0] for at in range(min(3, len(table.header)))]
     sizes = [int(cell) for cell in top if cell.isdecimal()]
-    if len(sizes) > 1 and len(table) - 1 in sizes and len(table) > 2:
+    n_edges = len(table) - 1
+    counts = [size for size in sizes if size in (n_edges, 2 * n_edges, n_edges / 2)]  # or arcs
+    if len(sizes) > 1 and counts and n_edges > 1:
         body = table.keep(np.arange(1, len(table)))
-        sizes.remove(len(body))
+        sizes.remove(counts[-1])
         if sizes[0] >= len({*body[0].texts, *body[1].texts}):
-            cause = "this may count the vertices and edges. Delete the line, or start the file"
             table.refuse(
-                np.ones(1, bool), f"{cause} with the header source,target if it is an edge"
+                np.ones(1, bool),
+                "this may count the vertices and edges. Delete the line, or start the file with "
+                "the header source,target if it is an edge",
             )
 
 

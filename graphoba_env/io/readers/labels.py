@@ -76,6 +76,14 @@ def _by_position(table: Table, role: str, found: dict[str, int], items: Items) -
     return roles
 
 
+def _differs_among(other: Column, labels: Column, classes: set[str]) -> bool:
+    """Tell whether a column holds mostly the same classes as the labels, on other rows."""
+    shared = len(classes.intersection(other.texts))
+    return (
+        2 * shared > len(other.texts) and shared > 1 and bool((other.cells != labels.cells).any())
+    )
+
+
 def _check_labels(table: Table, role: str, roles: dict[str, int]) -> None:
     """Refuse a column that has the name or the place of labels but may hold something else."""
     at, keys = roles[role], list(map(name_key, table.header))
@@ -103,8 +111,15 @@ def _check_labels(table: Table, role: str, roles: dict[str, int]) -> None:
     # `label` beside `label2`, or a `truth` beside other answers, is not the only one that fits.
     others = [o for o in range(len(keys)) if o not in roles.values()]
     rivals = [o for o in others if keys[o].rstrip("0123456789") == keys[at]]
-    if role == "label" and keys[at] in NAMES["label"][1]:
-        rivals += [o for o in others if len(classes.intersection(table[o].texts)) > 1]
+    is_truth = keys[at] in NAMES["label"][1]
+    if (
+        "worker" in roles
+        and roles["vertex"] != INDEX
+        and (ids := table[roles["vertex"]]).has_repeats
+    ):  # nobody ever disagrees
+        is_truth |= len(np.unique(ids.codes * len(labels.texts) + labels.codes)) == len(ids.texts)
+    if role == "label" and is_truth:
+        rivals += [o for o in others if _differs_among(table[o], labels, classes)]
     if rivals:
         raise table.question(role, [at, *rivals])
     n_answers = int((~labels.among([""])).sum())

@@ -131,6 +131,12 @@ def lay_out(
     table = _without_hashed(table, known) if ids_first else table
     if not header and len(table) and (separator != WHOLE_LINES or name.lower().endswith(".csv")):
         table = _with_first_row_settled(table, roles, known)
+        if (
+            separator == ","
+            and not table.has_header
+            and body[:1] in ([["0", "1"]], [["0", "1", "2"]])
+        ):
+            log.warning("%s: read the first row as data; delete it if it is pandas' header", name)
     return _without_repeated_header(table, known) if table.has_header else table
 
 

@@ -59,6 +59,7 @@ def test_row_numbers_before_edges(write, pattern):
     ("name", "text", "cause"),
     [
         ("g.txt", "34 78\n" + rows("{u} {v}"), "line 1 .* may count the vertices and edges"),
+        ("g.txt", "34 156\n" + rows("{u} {v}"), "line 1 .* may count the vertices and edges"),
         ("g.txt", "34 34 78\n" + rows("{u} {v} 1"), "line 1 .* may count the vertices and edges"),
         ("g.txt", "1 2 3 4\n2 3 4 5\n3 4\n4 5 1\n5 1 2 3\n", "lists of neighbours"),
         ("g.gdf", "nodedef> name VARCHAR,label VARCHAR\n1,a\n", r"\.gdf files are not read"),
@@ -142,6 +143,8 @@ def test_a_column_for_each_annotator(write, text, columns):
     ("text", "cause"),
     [
         ("task,worker,verdict,truth\n0,a,1,0\n1,a,0,1\n2,a,0,0\n", "in 'truth' or in 'verdict'"),
+        ("task,worker,vote,label\n0,a,x,x\n0,b,y,x\n1,a,y,y\n", "in 'label' or in 'vote'"),
+        ("vertex,label\n0,x\n1,y\n2,x|y\n", "names several classes"),
         ("Id,Label,timeset,class\n0,Ann,,x\n1,Bo,,y\n", "in 'Label' or in 'class'"),
         ("Id,Label,timeset,party\n0,Ann,,x\n1,Bo,,y\n", "'Label' holds names"),
         ("id,label\n" + "".join(f"{v},Person {v}\n" for v in range(34)), "'label' holds names"),

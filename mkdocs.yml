@@ -14,6 +14,7 @@ nav:
   - Labelling items:
       - labelling.md
       - files.md
+      - label-studio.md
   - Methods:
       - model.md
       - auto.md

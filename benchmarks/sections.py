@@ -22,6 +22,7 @@ SECTIONS = {
     "auto-robustness": "scripts:auto_robustness",
     "auto-graphlearning": "scripts:auto_graphlearning",
     "auto-crowd-kit": "scripts:auto_crowd_kit",
+    "text-features": "reading:text_quality",
     # The papers
     "paper-figure-1": "papers.graphoba:figure_1",
     "paper-figure-2": "papers.graphoba:figure_2",
@@ -43,5 +44,6 @@ SECTIONS = {
     "speed-growth": "speed.families:growth_rows",
     "speed-soak": "speed.families:soak_rows",
     "speed-learned": "learned_speed:decision_times",
+    "speed-reading": "reading:times",
     "speed-suggest": "suggest_scale:times",
 }

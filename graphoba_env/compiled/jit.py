@@ -60,11 +60,17 @@ def kernel(
     return compiled
 
 
-def inner(function: Callable[..., object] | None = None, *, inline: bool = True) -> Kernel:
-    """Compile a function that only kernels call, and that makes no array."""
+def inner(
+    function: Callable[..., object] | None = None, *, inline: bool = True, reorders: bool = False
+) -> Kernel:
+    """Compile a function that only kernels call, and that makes no array.
+
+    With `reorders` it sees no NaN, and its sums and maxima may be taken in any order: as vectors.
+    """
     if function is None:
-        return functools.partial(inner, inline=inline)
-    return _njit(function, forceinline=inline, **INNER_OPTIONS)
+        return functools.partial(inner, inline=inline, reorders=reorders)
+    loose = {"fastmath": {"contract", "reassoc", "nnan", "nsz"}} if reorders else {}
+    return _njit(function, forceinline=inline, **INNER_OPTIONS | loose)
 
 
 def direct(compiled: Kernel, variant: Callable[[Any], Hashable] = type) -> Kernel:

@@ -31,7 +31,8 @@ start_message = _by_shape("start_message")
 recount = _by_shape("recount")
 # (state, v, log ω): set `own`.
 set_evidence = _by_shape("set_evidence")
-# (state, v) -> sender: what `send` needs to know of a vertex.
+# (state, v, the residual that it may keep) -> sender: what `send` needs to know of a vertex.
+# It also sets the residual that will be left after sending.
 prepare = _by_shape("prepare")
 # (state, sender, arc, target) -> how far the target's half log-odds moved.
 send = _by_shape("send")
@@ -46,6 +47,10 @@ confidence = _by_shape("confidence")
 publish = _by_shape("publish")
 # (state, v, row): write the log marginals less their mean.
 write_log_odds = _by_shape("write_log_odds")
+# (state, arc): start to load what sending along the arc will read.
+prefetch_arc = _by_shape("prefetch_arc")
+# (state, v): start to load what `margin` will read, beyond the vertex itself.
+prefetch_field = _by_shape("prefetch_field")
 keep_field = _by_shape("keep_field")
 restore_field = _by_shape("restore_field")
 clear_field = _by_shape("clear_field")

@@ -17,6 +17,7 @@ from .arithmetic import (
     copy_row,
     keep_field,
     margin,
+    prefetch_field,
     publish,
     recount,
     restore_field,
@@ -71,6 +72,7 @@ def _prefetch_published(state: State, v: int) -> None:
     prefetch_row(state.extras, v)
     prefetch_row(state.observation, v)
     prefetch_row(state.changed_at, v)
+    prefetch_field(state, v)
 
 
 @inner
@@ -105,7 +107,7 @@ def forget(model: Model) -> bool:
     neutral = len(network.offsets) == 0
     for k in range(len(logs)):
         neutral &= logs[k] == logs[0]
-    status.n_stuck = status.keeping = 0
+    status.n_stuck = status.keeping = status.focus = 0
     for arc in range(len(state.message)):
         clear_row(state.message, arc)
     for v in range(len(state.vertices)):
@@ -140,6 +142,7 @@ def observe(model: Model, action: int, label: int) -> float:
 def take_label(state: State, tally: Tally, action: int, label: int) -> float:
     """Take a label, and return the change in Σ h."""
     record(tally, action, label)
+    state.status[0].focus = label
     v = item_of(tally, action)
     _set_posterior(state, tally, v, tally.posterior[v])
     component = state.network.components[state.network.sites[v].component]
@@ -209,6 +212,7 @@ def try_label(
     component = state.network.components[state.network.sites[v].component]
     if precision == math.inf and component.n_arcs <= SMALL_COMPONENT:
         precision = 0.0
+    state.status[0].focus = label
     undecided, guess = margin(state, v) == 0, precision == math.inf
     posterior_after(tally, action, label, tally.scratch[0])
     _set_posterior(state, tally, v, tally.scratch[0])

@@ -8,17 +8,27 @@ import math
 import numpy as np
 
 from ...compiled.jit import inner
+from ...compiled.lanes import at_least
+from ...compiled.prefetch import prefetch_row
+from . import narrow
 from .network import SMALLEST_ENTRY
 from .state import State, arcs_of
 
 SMALL = 0.02
+# Evidence is kept at 0 for its least class, unless that would take its largest beyond this.
+MAX_OWN = 50.0
+
+
+@inner
+def _small_excess(x: float) -> float:
+    return x + x * x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720)))))
 
 
 @inner
 def _exp_and_excess(x: float) -> tuple[float, float]:
-    """eˣ and eˣ − 1 for x ≤ 0, each with all its digits."""
+    """Return eˣ and eˣ − 1 for x ≤ 0, each with all its digits."""
     if x > -SMALL:
-        excess = x + x * x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720)))))
+        excess = _small_excess(x)
         return 1 + excess, excess
     value = math.exp(x)
     return value, value - 1
@@ -26,7 +36,7 @@ def _exp_and_excess(x: float) -> tuple[float, float]:
 
 @inner
 def _log(value: float, excess: float) -> float:
-    """log(value), given value − 1 too."""
+    """Return log(value), given value − 1 too."""
     if excess > -SMALL:
         z = excess / (2 + excess)
         y = z * z
@@ -34,8 +44,9 @@ def _log(value: float, excess: float) -> float:
     return math.log(value)
 
 
-@inner
+@inner(inline=False)
 def _message(state: State, v: int, arc: int, out: np.ndarray) -> None:
+    """Write the message from `v` along an arc, for fields of any size."""
     network, link = state.network, state.network.arcs[arc]
     weights, excesses = state.scratch[0], state.scratch[1]
     n_classes = len(out)
@@ -74,29 +85,30 @@ def _message(state: State, v: int, arc: int, out: np.ndarray) -> None:
         out[k] = _log(value, scale * (link.strength * excesses[k] + other * total_excess))
 
 
-@inner
-def _top_two(state: State, v: int) -> tuple[float, float, float]:
-    """The largest, second largest and least entry of a field."""
-    top, second, least = -math.inf, -math.inf, math.inf
-    for k in range(state.field.shape[1]):
-        x = state.field[v, k]
-        top, second, least = max(top, x), max(second, min(top, x)), min(least, x)
-    return top, second, least
+@inner(reorders=True)
+def _extremes(row: np.ndarray) -> tuple[float, float]:
+    """Return the largest and the least entry."""
+    most = least = row[0]
+    for k in range(len(row)):
+        most, least = at_least(row[k], most), row[k] if row[k] < least else least
+    return most, least
 
 
-@inner
+@inner(inline=False)
 def _count(state: State, v: int) -> None:
-    top = -math.inf
-    for k in range(state.field.shape[1]):
-        field = state.own[v, k]
-        for arc in arcs_of(state, v):
-            field += state.message[state.network.arcs[arc].reverse, k]
-        state.field[v, k] = field
-        top = max(top, field)
+    """Add up a field anew."""
+    field = state.field[v]
+    for k in range(len(field)):
+        field[k] = state.own[v, k]
+    for arc in arcs_of(state, v):
+        message = state.message[state.network.arcs[arc].reverse]
+        for k in range(len(field)):
+            field[k] += message[k]
     # What differs from the top only by rounding is a tie.
-    for k in range(state.field.shape[1]):
-        if top - state.field[v, k] <= 1e-12 * abs(top):
-            state.field[v, k] = top
+    top = _extremes(field)[0]
+    for k in range(len(field)):
+        field[k] = top if top - field[k] <= 1e-12 * abs(top) else field[k]
+    state.splits[v].top = narrow.UNKNOWN
 
 
 def start_message(state: State, arc: int) -> None:
@@ -106,47 +118,82 @@ def start_message(state: State, arc: int) -> None:
 
 def recount(state: State, v: int) -> None:
     _count(state, v)
+    state.splits[v].across = math.inf
 
 
 def set_evidence(state: State, v: int, logs: np.ndarray) -> None:
-    top = -math.inf
+    most, least = _extremes(logs)
     for k in range(len(logs)):
-        top = max(top, logs[k])
-    for k in range(len(logs)):
-        state.own[v, k] = logs[k] - top
+        state.own[v, k] = logs[k] - at_least(least, most - MAX_OWN)
 
 
-def prepare(state: State, v: int) -> int:
-    _count(state, v)
-    return v
+def prepare(state: State, v: int, allowed: float) -> tuple[int, bool, float]:
+    narrow.refocus(state, v)
+    split = state.splits[v]
+    is_narrow = split.across <= allowed and not len(state.network.tables)
+    if is_narrow:
+        narrow.recount_focus(state, v)
+    else:
+        _count(state, v)
+        split.across = 0.0
+    split.along, state.vertices[v].residual = 0.0, split.across
+    return v, is_narrow, narrow.linear_limit(state)
 
 
-def send(state: State, v: int, arc: int, target: int) -> float:
-    new = state.scratch[2]
-    _message(state, v, arc, new)
-    most, least = -math.inf, math.inf
+def send(state: State, sender: tuple[int, bool, float], arc: int, target: int) -> float:
+    (v, is_narrow, limit), focus = sender, state.status[0].focus
+    cavity = state.field[v, focus] - state.message[state.network.arcs[arc].reverse, focus]
+    if is_narrow and abs(cavity) <= limit:
+        return narrow.send_focus(state, cavity, arc, target)
+    return _send_all(state, v, arc, target, limit)
+
+
+@inner(inline=False)
+def _send_all(state: State, v: int, arc: int, target: int, limit: float) -> float:
+    link, new, focus = state.network.arcs[arc], state.scratch[2], state.status[0].focus
+    field, received = state.field[v], state.message[link.reverse]
+    gain, n_large = narrow.linear_gain(link.strength, len(new)), len(state.network.tables)
     for k in range(len(new)):
-        change = new[k] - state.message[arc, k]
-        state.message[arc, k] = new[k]
-        state.field[target, k] += change
-        most, least = max(most, change), min(least, change)
+        new[k] = gain * (field[k] - received[k])
+        n_large += abs(field[k] - received[k]) > limit
+    if n_large:
+        _message(state, v, arc, new)
+        state.splits[v].across = math.inf
+        most, least = _extremes(new)
+        base = at_least(least, most - MAX_OWN) if link.strength > 0 else most
+        for k in range(len(new)):
+            new[k] -= base  # so that it is 0 for the classes that nothing speaks for
+
+    message, field, change = state.message[arc], state.field[target], new
+    for k in range(len(new)):
+        change[k], message[k] = new[k] - message[k], new[k]
+    for k in range(len(new)):
+        field[k] += change[k]
+    most, least = _extremes(change)
+    narrow.refocus(state, target)
+    split, along = state.splits[target], change[focus]
+    # The other classes' range, with 0: a shift of them all also parts them from the focus.
+    split.along += 0.5 * abs(along)
+    change[focus], split.top = 0.0, narrow.UNKNOWN
+    high, low = _extremes(change)
+    split.across += 0.5 * (high - low)
     return 0.5 * (most - least)
 
 
 def margin(state: State, v: int) -> float:
-    top, second, least = _top_two(state, v)
+    top, second, least = narrow.top_two(state, v)
     # Where the top two tie, chasing changes down to the rounding would never end.
-    gap = 0.5 * max(top - second, -1e-10 * least)
+    gap = 0.5 * at_least(top - second, 1e-10 * at_least(top, -least))
     # More classes make more near ties further on, which smaller changes here decide.
     return gap / 4
 
 
 def sweep(state: State, v: int, damping: float) -> tuple[float, float]:
     old, new = state.message, state.next_message
-    top, _, least = _top_two(state, v)
+    top, least = _extremes(state.field[v])
     before = math.tanh(top - least)
     _count(state, v)
-    top, _, least = _top_two(state, v)
+    top, least = _extremes(state.field[v])
     lean = math.tanh(top - least)
     change, message = 0.0, state.scratch[2]
     for arc in arcs_of(state, v):
@@ -173,13 +220,19 @@ def _blend(message: np.ndarray, old: np.ndarray, damping: float) -> None:
         message[k] = math.log(kept + (1 - damping) * math.exp(message[k]))
 
 
-@inner
+@inner(reorders=True)
 def _unnormalised(state: State, v: int) -> tuple[float, float]:
-    """Put the unnormalised marginals in scratch row 0; return their sum and the top field."""
-    top, total = _top_two(state, v)[0], 0.0
-    for k in range(state.field.shape[1]):
-        state.scratch[0, k] = _exp_and_excess(state.field[v, k] - top)[0]
-        total += state.scratch[0, k]
+    """Put the unnormalised marginals in scratch row 0. Return their sum and the top field."""
+    field, weights, total = state.field[v], state.scratch[0], 0.0
+    top, least = _extremes(field)
+    if top - least < SMALL:  # without a branch, the loop is vectorised
+        for k in range(len(field)):
+            weights[k] = 1 + _small_excess(field[k] - top)
+    else:
+        for k in range(len(field)):
+            weights[k] = _exp_and_excess(field[k] - top)[0]
+    for k in range(len(field)):
+        total += weights[k]
     return total, top
 
 
@@ -189,13 +242,14 @@ def confidence(state: State, v: int) -> float:
 
 def publish(state: State, v: int, tie_class: int) -> float:
     total, top = _unnormalised(state, v)
-    for k in range(state.field.shape[1] - 1, -1, -1):
-        state.observation[v, k] = state.scratch[0, k] / total
-        if state.field[v, k] == top:
-            state.predicted[v] = k
-    if state.field[v, tie_class] == top:
-        state.predicted[v] = tie_class
-    return 1 / total
+    field, row, share = state.field[v], state.observation[v], 1 / total
+    best = len(field)
+    for k in range(len(field)):
+        row[k] = state.scratch[0, k] * share
+    for k in range(len(field)):
+        best = min(best, k if field[k] == top else len(field))
+    state.predicted[v] = tie_class if field[tie_class] == top else best
+    return share
 
 
 def write_log_odds(state: State, v: int, row: np.ndarray) -> None:
@@ -206,17 +260,35 @@ def write_log_odds(state: State, v: int, row: np.ndarray) -> None:
         row[k] = state.field[v, k] - total / len(row)
 
 
+def prefetch_arc(state: State, arc: int) -> None:
+    link, focus = state.network.arcs[arc], state.status[0].focus
+    prefetch_row(state.message[arc], focus)
+    prefetch_row(state.message[link.reverse], focus)
+    prefetch_row(state.field[link.target], focus)
+    prefetch_row(state.splits, link.target)
+
+
+def prefetch_field(state: State, v: int) -> None:
+    prefetch_row(state.splits, v)
+    for k in range(0, state.field.shape[1], 8):
+        prefetch_row(state.field[v], k)
+
+
 def keep_field(state: State, v: int) -> None:
+    state.kept_splits[v] = state.splits[v]
     for k in range(state.field.shape[1]):
         state.kept_field[v, k] = state.field[v, k]
 
 
 def restore_field(state: State, v: int) -> None:
+    state.splits[v] = state.kept_splits[v]
     for k in range(state.field.shape[1]):
         state.field[v, k] = state.kept_field[v, k]
 
 
 def clear_field(state: State, v: int) -> None:
+    split = state.splits[v]
+    split.focus, split.along, split.across, split.top = 0, 0.0, 0.0, narrow.UNKNOWN
     for k in range(state.field.shape[1]):
         state.field[v, k] = 0.0
 

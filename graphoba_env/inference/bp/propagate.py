@@ -7,7 +7,7 @@ import numpy as np
 from ...compiled.intrinsics import trailing_zeros
 from ...compiled.jit import inner
 from ...compiled.prefetch import AHEAD, prefetch_row
-from .arithmetic import copy_row, margin, prepare, send
+from .arithmetic import copy_row, margin, prefetch_arc, prefetch_field, prepare, send
 from .state import State, arcs_of, if_uncached, outgrows_cache
 
 # A change is passed on once it is this share of the vertex's own log-odds, however small both
@@ -29,16 +29,21 @@ def is_large(state: State) -> bool:
 
 
 @inner
+def _allowed(state: State, v: int) -> float:
+    """Return the residual that is small beside the log-odds of `v`, or of its neighbours."""
+    lead = margin(state, v)
+    if is_large(state):
+        return max(LARGE_RELATIVE_SLACK * lead, min(lead, state.extras[v].leeway))
+    return RELATIVE_SLACK * lead
+
+
+@inner
 def residual_effect(state: State, v: int, mode: int) -> float:
     """Return how far Σ h could change if `v` sent the residual that a trial of this mode heeds.
 
     In a real step it is 1 if the residual is too large a share of the vertex's log-odds, else 0.
     """
-    vertex = state.vertices[v]
-    lead = margin(state, v)
-    allowed = RELATIVE_SLACK * lead
-    if is_large(state):
-        allowed = max(LARGE_RELATIVE_SLACK * lead, min(lead, state.extras[v].leeway))
+    vertex, allowed = state.vertices[v], _allowed(state, v)
     if mode == ESTIMATE:
         new = vertex.residual - (0.0 if vertex.sent else state.extras[v].kept_residual)
         real_step_sends = vertex.residual > min(allowed, vertex.slack)
@@ -105,7 +110,7 @@ def _prefetch_ahead(state: State, slot: int, n_queued: int) -> None:
     if slot + 3 < n_queued:
         for arc in arcs_of(state, state.queue[slot + 3]):
             link = network.arcs[arc]
-            prefetch_row(state.message, link.reverse)
+            prefetch_arc(state, arc)
             prefetch_row(state.vertices, link.target)
             if is_large(state):
                 prefetch_row(state.extras, link.target)
@@ -115,6 +120,7 @@ def _prefetch_ahead(state: State, slot: int, n_queued: int) -> None:
 def _prefetch_receiver(state: State, slot: int, mode: int) -> None:
     prefetch_row(state.vertices, state.heard[slot])
     prefetch_row(state.extras, state.heard[slot])
+    prefetch_field(state, state.heard[slot])
     if mode != REAL:
         prefetch_row(state.network.sites, state.heard[slot])
 
@@ -154,8 +160,7 @@ def spread(state: State, floor: float, max_work: int, mode: int) -> bool:
             work += last - first
             if mode != REAL:
                 keep_messages(state, v)
-            state.vertices[v].residual = 0.0
-            sender = prepare(state, v)
+            sender = prepare(state, v, min(_allowed(state, v), state.vertices[v].slack))
             for arc in range(np.uint64(first), np.uint64(last)):
                 w = state.network.arcs[arc].target
                 receiver = state.vertices[w]

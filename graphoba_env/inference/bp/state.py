@@ -75,6 +75,18 @@ EXTRA = np.dtype(
     ]
 )
 
+# How a vertex of the general arithmetic stands to the class in focus; see `narrow`.
+SPLIT = np.dtype(
+    [
+        ("focus", np.int64),
+        ("along", float),  # the residual in that class
+        ("across", float),  # the residual in the others; infinite after a message not linear
+        ("top", float),  # these three of the other classes' fields; `top` is NaN if not known
+        ("second", float),
+        ("least", float),
+    ]
+)
+
 STATUS = np.dtype(
     [
         ("n_touched", np.int64),
@@ -82,6 +94,7 @@ STATUS = np.dtype(
         ("n_stuck", np.int64),
         ("work", np.int64),
         ("tie_class", np.int64),
+        ("focus", np.int64),  # the class of the label that is being taken or tried
         ("tolerance", float),
         ("keeping", np.int64),  # there has been a trial, so what undoes one is kept up
     ]
@@ -122,6 +135,7 @@ class State(NamedTuple):
     extras: np.ndarray  # (N,) EXTRA
     own: np.ndarray  # (N, ·) evidence and bias
     field: np.ndarray  # (N, K) `own` and all incoming messages; empty for two classes
+    splits: np.ndarray  # (N,) SPLIT; empty for two classes
     status: np.ndarray  # (1,) STATUS
     queue: np.ndarray  # (N + 1,) the vertices that send in this round
     heard: np.ndarray  # (N + 1,) those that got a message in it
@@ -129,6 +143,7 @@ class State(NamedTuple):
     awake: np.ndarray  # (N,) those that will send in the next sweep
     scratch: np.ndarray  # (3, K)
     kept_field: np.ndarray  # (N, K) to undo a trial
+    kept_splits: np.ndarray  # (N,) likewise
     # What is published after each label.
     observation: np.ndarray  # (N, K) float32
     predicted: np.ndarray  # (N,) int8
@@ -186,6 +201,7 @@ def new_state(network: Network, n_classes: int, tie_class: int, tolerance: float
         extras=aligned_zeros(n, EXTRA),
         own=np.zeros((n, *row)),
         field=np.zeros((n_rows, *row)),
+        splits=np.zeros(n_rows, SPLIT),
         status=status,
         queue=np.zeros(n + 1, INDEX),
         heard=np.zeros(n + 1, INDEX),
@@ -193,6 +209,7 @@ def new_state(network: Network, n_classes: int, tie_class: int, tolerance: float
         awake=np.zeros(n, np.uint8),
         scratch=np.zeros((3, n_classes)),
         kept_field=np.zeros((n_rows, *row)),
+        kept_splits=np.zeros(n_rows, SPLIT),
         observation=np.zeros((n, n_classes), np.float32),
         predicted=np.zeros(n, np.int8),
         changed_at=np.zeros(n, np.int32),

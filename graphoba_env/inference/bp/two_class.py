@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from ...compiled.jit import inner
+from ...compiled.prefetch import prefetch_row
 from .state import TINY_FIELD, State, arcs_of
 
 # Below these, five and two terms of a series are good to 1e-12 and much cheaper than exp or log.
@@ -88,7 +89,8 @@ def set_evidence(state: State, v: int, logs: np.ndarray) -> None:
     state.own[v] = state.network.bias[v] + 0.5 * (logs[1] - logs[0])
 
 
-def prepare(state: State, v: int) -> float:
+def prepare(state: State, v: int, allowed: float) -> float:
+    state.vertices[v].residual = 0.0
     if abs(state.vertices[v].field) < TINY_FIELD:
         state.vertices[v].field = _total_field(state, v)
     return _tanh(state.vertices[v].field)
@@ -139,6 +141,14 @@ def publish(state: State, v: int, tie_class: int) -> float:
 
 def write_log_odds(state: State, v: int, row: np.ndarray) -> None:
     row[0], row[1] = -state.vertices[v].field, state.vertices[v].field
+
+
+def prefetch_arc(state: State, arc: int) -> None:
+    prefetch_row(state.message, state.network.arcs[arc].reverse)
+
+
+def prefetch_field(state: State, v: int) -> None:
+    pass
 
 
 def keep_field(state: State, v: int) -> None:

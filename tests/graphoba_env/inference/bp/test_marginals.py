@@ -87,6 +87,22 @@ def test_loopy_graphs_are_within_the_tolerance_of_plain_bp(name, share_positive)
         assert np.abs(beliefs.marginals - exact).max() < 2e-5
 
 
+@pytest.mark.parametrize(("k", "coupling"), [(3, 0.51), (3, 0.47), (7, 0.6), (40, 0.51)])
+def test_many_classes_predict_right_where_beliefs_are_tiny(k, coupling):
+    rng = np.random.default_rng(k)
+    graph = Graph.from_edges(random_edges(rng, 1000, 2500), 1000, coupling, k)
+    beliefs = BPBeliefs(graph)
+    for n_labels in (5, 60):
+        for vertex in rng.integers(1000, size=n_labels):
+            beliefs.observe(vertex, rng.integers(k))
+        exact = plain_bp(graph, own_terms(beliefs.counts), sweeps=14)
+        first, second, last = np.sort(exact, axis=1).T[[-1, -2, 0]]
+        decided = first - second > 1e-15 + 0.01 * (first - last)  # more than a residual may be
+        assert decided.sum() > 100
+        assert (beliefs.predictions() == exact.argmax(axis=1))[decided].all()
+        assert np.abs(beliefs.marginals - exact).max() < 2e-5
+
+
 def test_predictions_on_cora_are_right_where_beliefs_are_tiny(real_data):
     env = gym.make("GraphOBA-Cora-v0")
     beliefs = env.unwrapped.beliefs

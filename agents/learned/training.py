@@ -5,14 +5,18 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from graphoba_env import RESERVED_SEEDS, checks, refuse_existing
+from graphoba_env import RESERVED_SEEDS, checks, locked, refuse_existing
 
 from .agent import Learned
 from .run import FILES, Run, plain
 from .settings import checked_settings, default_options, training_env
+
+if TYPE_CHECKING:
+    from .ppo import Learner
 
 DEFAULT_ENV, DEFAULT_STEPS = "GraphOBA-Random-v0", 1_000_000
 # Clear of the suite's seeds and of the small ones that people evaluate on.
@@ -54,6 +58,7 @@ def train(
         The agent that `out` now holds.
 
     Raises:
+        BlockingIOError: If another run is writing `out`.
         FileExistsError: If `out` holds a run, and neither `resume` nor `overwrite` is set.
         ImportError: If the extra "rl" is not installed.
         ValueError: If a setting is wrong or differs from the resumed run's, or training diverges.
@@ -74,20 +79,30 @@ def train(
         raise ImportError(f"training needs `pip install 'graphoba[rl]'`: {error}") from None
 
     settings = checked_settings(ppo or {})
-    if resume:
-        run, arrays = Run.load(folder)
-        run.check_same(env, seed, options, {name: settings[name] for name in ppo or {}})
-        run.resume(steps or run.steps)
-        options = run.options | options
-    else:
-        options = default_options(env or DEFAULT_ENV) | options
-        run = Run(env or DEFAULT_ENV, plain(options), settings, seed or 0, steps or DEFAULT_STEPS)
-    # After an interruption the graphs are new ones, not the first again.
-    draw = np.random.default_rng([run.seed, run.steps_done]).integers(len(TRAINING_SEEDS))
-    copies, n_steps = training_env(run.env, options)
-    learner = Learner(copies, n_steps, run.ppo, TRAINING_SEEDS[draw], device)
-    if resume:
-        learner.restore(arrays)
+    with locked(folder / CHECKPOINT):
+        _check_folder(folder, resume, overwrite)  # again: another run may have just written it
+        if resume:
+            run, arrays = Run.load(folder)
+            run.check_same(env, seed, options, {name: settings[name] for name in ppo or {}})
+            run.resume(steps or run.steps)
+            options = run.options | options
+        else:
+            options = default_options(env or DEFAULT_ENV) | options
+            run = Run(
+                env or DEFAULT_ENV, plain(options), settings, seed or 0, steps or DEFAULT_STEPS
+            )
+        # After an interruption the graphs are new ones, not the first again.
+        draw = np.random.default_rng([run.seed, run.steps_done]).integers(len(TRAINING_SEEDS))
+        copies, n_steps = training_env(run.env, options)
+        learner = Learner(copies, n_steps, run.ppo, TRAINING_SEEDS[draw], device)
+        if resume:
+            learner.restore(arrays)
+        _learn(learner, run, folder, progress)
+        return Learned(path=folder)
+
+
+def _learn(learner: "Learner", run: Run, folder: Path, progress: bool) -> None:
+    """Update until the run has its steps, and save after each update."""
 
     def save() -> None:
         network = learner.scorer.network(**run.origin())  # refuses NaN
@@ -102,12 +117,12 @@ def train(
                 share = 1 - (1 - LAST_RATE) * run.steps_done / run.steps
                 mean_return = learner.update(share * run.ppo["learning_rate"])
                 seconds = round(time.perf_counter() - started, 2)
-                run.curve.append((run.steps_done + n_steps * copies.num_envs, seconds, mean_return))
+                steps = run.steps_done + learner.n_steps * learner.env.num_envs
+                run.curve.append((steps, seconds, mean_return))
                 save()
                 show()
     finally:
         run.draw(folder)
-    return Learned(path=folder)
 
 
 def _check_folder(folder: Path, resume: bool, overwrite: bool) -> None:

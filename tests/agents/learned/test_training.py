@@ -163,6 +163,14 @@ def test_a_mistake_is_named_and_costs_nothing(trained, words, message):
     assert {file.name: file.read_bytes() for file in trained.iterdir()} == before
 
 
+def test_two_runs_cannot_share_a_folder(trained):
+    with (
+        oba.locked(trained / "checkpoint.npz"),
+        pytest.raises(BlockingIOError, match="another run"),
+    ):
+        train(trained, steps=2 * UPDATE, resume=True)
+
+
 def test_a_checkpoint_that_is_missing_cut_or_pickled_is_refused(trained, tmp_path):
     with pytest.raises(FileNotFoundError, match="nothing to resume"):
         Run.load(tmp_path)

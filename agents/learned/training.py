@@ -12,7 +12,7 @@ import numpy as np
 from graphoba_env import RESERVED_SEEDS, checks, locked, refuse_existing
 
 from .agent import Learned
-from .run import FILES, Run, plain
+from .run import CHECKPOINT, FILES, Run, plain
 from .settings import checked_settings, default_options, training_env
 
 if TYPE_CHECKING:

@@ -40,7 +40,8 @@ plugins:
             extensions: [tools/public_names.py]
             docstring_style: google
             docstring_options: {warn_missing_types: false}
-            filters: public
+            filters: ["!^_"]
+            inherited_members: true
             merge_init_into_class: true
             separate_signature: true
             show_if_no_docstring: true

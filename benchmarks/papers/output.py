@@ -43,7 +43,7 @@ def write(table: pd.DataFrame, name: str, share_y: bool = False) -> Path:
     n_rows = 1 + (len(panels) > 3)
     figure = Figure(figsize=(9, 0.7 + 2.7 * n_rows), layout="constrained")
     handles, legend_each = {}, len(order) > len(COLOURS)
-    all_axes = figure.subplots(n_rows, -(-len(panels) // n_rows), sharey=share_y).ravel()
+    all_axes = np.ravel(figure.subplots(n_rows, -(-len(panels) // n_rows), sharey=share_y))
     for axes in all_axes[len(panels) :]:
         axes.remove()
     for axes, (title, panel) in zip(all_axes, panels, strict=False):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .cells import FRACTION, NUMBER, are_prose, examples, refuse_rounded
 from .columns import NAMES, ROLE_NAMES, UNNAMED, name_key, option
-from .items import counts_rows
+from .ids import counts_rows
 from .table import Column, Table
 
 ENDS = ("source", "target")

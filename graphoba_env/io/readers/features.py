@@ -11,7 +11,8 @@ from ...limits import check_limit
 from ..options import ReadOptions
 from .cells import examples
 from .columns import UNNAMED, name_key
-from .items import Items, Numbers, find_ids, items_of
+from .ids import find_ids, items_of
+from .items import Items, Numbers
 from .opening import Matrix, format_of
 from .sources import Source, as_matrix, read_table
 from .table import Table

@@ -10,8 +10,9 @@ import pandas as pd
 from ..options import ReadOptions
 from .cells import FRACTION, as_text, examples, loosely
 from .columns import NAMES, matches, name_key, option
-from .items import BY_ROW, Items, Numbers, find_ids, items_of, settle_ids
-from .layout import SAME_ROUNDS
+from .headers import SAME_ROUNDS
+from .ids import BY_ROW, find_ids, items_of, settle_ids
+from .items import Items, Numbers
 from .sources import Source, read_table
 from .table import INDEX, Column, Table
 

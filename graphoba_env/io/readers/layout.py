@@ -5,7 +5,6 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import chain
 from operator import methodcaller
 
@@ -15,7 +14,8 @@ import pyarrow as pa
 
 from ..options import ReadOptions
 from .cells import NUMBER, clean, examples, is_comment
-from .columns import ID_NAMES, ROLE_NAMES, matches, name_key, names_roles, option
+from .columns import matches, names_roles
+from .headers import SAME_ROUNDS, with_first_row_settled, without_repeated_header
 from .records import SEPARATORS, WHOLE_LINES, Record
 from .table import Table
 
@@ -23,7 +23,6 @@ log = logging.getLogger(__name__)
 
 _MAX_TITLE_ROWS = 10
 _BLOCK_CELLS = 100_000
-SAME_ROUNDS = "Give every round the same separator, and the same columns in the same order"
 
 
 def _trimmed(cells: list[str], separator: str) -> list[str]:
@@ -45,7 +44,8 @@ def _top(
     """Return the header if one names `roles`, the last line above the rows, and their width."""
     head = [(cells, line) for cells, line in head if _trimmed(cells, separator)]
     plain = [record for record in head if not is_comment(record[0][0])]
-    plain = [record for record in plain if record[0][0][:1] != "#"] or plain
+    if len(unhashed := [record for record in plain if record[0][0][:1] != "#"]) > 1:
+        plain = unhashed
     if not plain:
         return None, 0, len(roles)
     widths = Counter(len(_trimmed(c, separator) if separator == " " else c) for c, _ in plain)
@@ -130,14 +130,14 @@ def lay_out(
     table = Table(name, names, cells, lines, np.arange(len(lines)), options, bool(header))
     table = _without_hashed(table, known) if ids_first else table
     if not header and len(table) and (separator != WHOLE_LINES or name.lower().endswith(".csv")):
-        table = _with_first_row_settled(table, roles, known)
+        table = with_first_row_settled(table, roles, known)
         if (
             separator == ","
             and not table.has_header
             and body[:1] in ([["0", "1"]], [["0", "1", "2"]])
         ):
             log.warning("%s: read the first row as data; delete it if it is pandas' header", name)
-    return _without_repeated_header(table, known) if table.has_header else table
+    return without_repeated_header(table, known) if table.has_header else table
 
 
 def _blocks(
@@ -185,84 +185,3 @@ def _without_hashed(table: Table, known: pd.Index) -> Table:
         return table
     names = chain(known, table[min(1, len(table.header) - 1)].keep(~hashed).texts)
     return table if any(name[:1] == "#" for name in names) else table.skip(hashed, "comments")
-
-
-def _shape(text: str) -> str:
-    return "a" if len(text) == 1 and text.isalpha() else re.sub(r"\d+", "0", text)
-
-
-def _with_first_row_settled(table: Table, roles: Sequence[str], known: pd.Index) -> Table:
-    """Take a first row without the usual names for a header, or for data, or ask which it is."""
-    assert not isinstance(table.cells, pd.DataFrame)
-    width = len(table.header)
-    cells = pa.chunked_array(table.cells).slice(int(table.rows[0]) * width, width)
-    top = list(map(clean, cells.to_pylist()))
-    columns = [table[at] for at in range(min(width, 4))]
-    others = np.any([column.codes != column.codes[0] for column in columns], axis=0)
-    is_header = _is_header(top, [column.keep(others).texts for column in columns], known)
-    named = [str(table.options.columns.get(role, "")) for role in roles]
-    if any(name and matches(top, "", name) for name in named):
-        is_header = True
-    if is_header is None and not any(name in table.header for name in named):
-        raise ValueError(
-            f"{table.name}: is the first row ({examples(top)}) a header or data? Start the file "
-            f"with a header such as {','.join(roles)}, or name a column with {option(roles[0])}: "
-            "by its header, or as column1, column2 and so on if there is none"
-        )
-    return replace(table, header=top, rows=table.rows[1:], has_header=True) if is_header else table
-
-
-def _is_header(top: list[str], below: list[np.ndarray], known: pd.Index) -> bool | None:
-    """Compare the first row with the distinct cells of its first columns; None if nothing tells."""
-    pairs = [(cell, texts[texts != ""]) for cell, texts in zip(top, below, strict=False)]
-    numbered = [str(at) for at in range(len(top))]  # what pandas calls columns without names
-    if len(top) > 1 and not top[0] and all(top[1:]):
-        return True
-    over_words = any(len(texts) and not any(map(NUMBER.fullmatch, texts)) for _, texts in pairs)
-    if top == numbered and (over_words or len(top) > 3):
-        return True
-    if top[0] in known:
-        return False
-    # A word above a column of numbers, or above ids that all hold digits, is a name.
-    stands_out = [
-        len(texts) > 0
-        and bool(cell)
-        and not NUMBER.fullmatch(cell.replace(",", "."))
-        and all("0" in (shape := _shape(text)) and shape != _shape(cell) for text in texts[:1000])
-        for cell, texts in pairs
-    ]
-    if any(stands_out[2:]) and all(stands_out[2:]):
-        return True
-    words = [cell for cell in top[:4] if cell and not NUMBER.fullmatch(cell.replace(",", "."))]
-    if any((texts == cell).any() for cell in words for _, texts in pairs[:3]):
-        return False
-    if all(_shape(cell) in map(_shape, texts[:1000]) for cell, texts in pairs):
-        return False
-    parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", " ".join(w for w in words if len(w.split()) < 3))
-    usual = not (ID_NAMES | ROLE_NAMES).isdisjoint(map(str.lower, parts))
-    if not all(re.fullmatch(r"[^\W\d][^\d@/?!]{0,30}\d?", cell) for cell in top[:2]):
-        if stands_out[0] and (len(top) > 3 or top[1:] == numbered[:-1]):
-            return True  # `paper,2019,2020,2021`
-        return name_key(top[0]) in ID_NAMES | ROLE_NAMES or (None if all(stands_out) else False)
-    return True if usual or any(stands_out) else None if len(below[0]) else False
-
-
-def _without_repeated_header(table: Table, known: pd.Index) -> Table:
-    """Drop the header's repeats, which files joined end to end have, and refuse other headers."""
-    names = {*filter(None, table.header[:50]), *ROLE_NAMES}
-    spellings = {
-        spelt for name in names for spelt in (name, name.lower(), name.title(), name.upper())
-    }
-    suspects = np.flatnonzero(table[0].among(spellings if table.header[0] else [""]))
-    if not len(suspects):
-        return table
-    rows = table.keep(suspects)
-    top = table.header[:4]
-    columns = [rows[at] for at in range(len(top))]
-    keys = np.array([[name_key(cell) for cell in column.cells] for column in columns])
-    same = (np.array(list(map(name_key, top))) == keys.T).all(axis=1)
-    if len(top) > 1:
-        other = columns[1].among(spellings) & ~same & ~columns[0].among(known)
-        other &= (keys[0] != keys[1]) & np.isin(keys[:2], list(ROLE_NAMES)).any(axis=0)
-        rows.refuse(other & (keys[0] != ""), f"another header. {SAME_ROUNDS}")
-    return table.keep(~np.isin(np.arange(len(table)), suspects[same]))

@@ -9,7 +9,8 @@ import pandas as pd
 from ..options import ReadOptions
 from .cells import are_prose, examples, object_array, refuse_totals, unescape
 from .columns import matches
-from .items import Items, Numbers, find_ids, items_of, settle_ids
+from .ids import find_ids, items_of, settle_ids
+from .items import Items, Numbers
 from .opening import format_of
 from .sources import Source, read_table
 from .table import INDEX, Column

@@ -10,7 +10,8 @@ import pandas as pd
 from ..options import ReadOptions
 from .cells import examples, object_array
 from .columns import UNNAMED, name_key
-from .items import Items, Numbers, find_ids, items_of
+from .ids import find_ids, items_of
+from .items import Items, Numbers
 from .labels import Labelled, labels_in
 from .opening import format_of
 from .sources import Source, read_table

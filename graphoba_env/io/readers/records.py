@@ -52,7 +52,8 @@ def find_separator(path: Path, head: str, may_be_lines: bool) -> str:
     """
     every = [line.strip() for line in _QUOTED_OR_BRACED.sub("x", head).split("\n")]
     lines = [line for line in every if re.search(r"[\s;,|]", line) and not is_comment(line)]
-    lines = ([line for line in lines if line[0] != "#"] or lines)[:200]
+    plain = [line for line in lines if line[0] != "#"]  # the others may be rows of hashtags
+    lines = (plain if len(plain) > 1 else lines)[:200]
 
     def lines_alike(separator: str) -> int:
         counts = Counter(line.count(separator) for line in lines if separator in line)

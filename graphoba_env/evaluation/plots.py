@@ -1,5 +1,6 @@
 """Curves with interval bands, at the width of a paper's page. No screen or pyplot is needed."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import matplotlib
@@ -42,12 +43,13 @@ def label_axes(axes: Axes, x_label: str, y_label: str) -> None:
 
 def add_legend(figure: Figure, lines: Mapping[str, Line2D]) -> None:
     """Put a legend below the panels."""
-    columns = max(1, int(13 * figure.get_figwidth()) // (max(map(len, lines)) + 8))
+    room, widths = int(15 * figure.get_figwidth()), [len(name) + 8 for name in lines]
+    rows = 1 if sum(widths) <= room else math.ceil(len(lines) / max(1, room // max(widths)))
     legend = figure.legend(
         list(lines.values()),
         [" "] * len(lines),
         loc="outside lower center",
-        ncols=min(len(lines), columns),
+        ncols=math.ceil(len(lines) / rows),
         frameon=False,
         fontsize=9,
     )

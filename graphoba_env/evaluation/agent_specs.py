@@ -20,7 +20,7 @@ from .oracle import Oracle
 from .policy import Policy
 from .registry import AgentLike, agent_names, build, find
 from .runs import run_name
-from .sources import source_files
+from .sources import source_digest
 
 Agents = AgentLike | Iterable[AgentLike] | Mapping[str, AgentLike | Sequence[AgentLike]]
 """One agent, several, or a dict of them by name, in which a list holds the runs of one agent."""
@@ -65,11 +65,11 @@ class AgentSpec:
         wrappers = agent.wrappers if isinstance(agent, Policy) else []
         parts = [self.source, agent, *wrappers, core_of(env), core_of(env).beliefs]
         installed = [definition.__module__.partition(".")[0]] * (self.typed_as in agent_names())
-        files = source_files({_definition(part).__module__ for part in parts}, installed)
-        files += [Path(file) for file in getattr(self.source, "files", [])]
+        sources = source_digest({_definition(part).__module__ for part in parts}, installed)
+        files = [Path(file) for file in getattr(self.source, "files", [])]
         files += [Path(self.options[key]) for key in ("path", "normalize") if self.options.get(key)]
         settings = (definition.__qualname__, self.options, self.env_options)
-        digest = hashlib.sha256(repr(settings).encode())
+        digest = hashlib.sha256(repr(settings).encode() + sources)
         for path in files:
             for file in sorted(path.glob("*")) if path.is_dir() else [path, Path(f"{path}.zip")]:
                 if file.is_file():

@@ -2,18 +2,40 @@
 
 import ast
 import functools
+import hashlib
 import importlib.util
 import sys
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 
 _OURS = __name__.partition(".")[0]
 _ENV_PARTS = ("envs", "observations", "inference", "problems", "graph")
+_digests: ContextVar[dict[object, bytes]] = ContextVar("digests")
 
 
-def source_files(modules: Iterable[str], packages: Collection[str] = ()) -> list[Path]:
+@contextmanager
+def reading_sources_once() -> Iterator[None]:
+    """Keep each `source_digest` as first read. Editing a file does not change what is imported."""
+    token = _digests.set({})
+    try:
+        yield
+    finally:
+        _digests.reset(token)
+
+
+def source_digest(modules: Collection[str], packages: Collection[str] = ()) -> bytes:
+    """Hash the `source_files` of some modules."""
+    known, key = _digests.get({}), (frozenset(modules), frozenset(packages))
+    if key not in known:
+        sources = b"".join(path.read_bytes() for path in source_files(modules, packages))
+        known[key] = hashlib.sha256(sources).digest()
+    return known[key]
+
+
+def source_files(modules: Iterable[str], packages: Collection[str]) -> list[Path]:
     """List the env's files, those of some modules, and those that these import in turn.
 
     Imports inside functions count, whether or not they have run. They are not followed into the

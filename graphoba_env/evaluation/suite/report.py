@@ -68,7 +68,7 @@ def latex(standings: Standings) -> str:
         r"\begin{table*}",
         r"\centering\small\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{caption}}}",
-        rf"\label{{tab:graphoba-{standings.track.name}}}",
+        rf"\label{{tab:graphoba-{standings.track.name}}}\medskip",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{llrc{'r' * len(labels)}}}",
         r"\toprule",

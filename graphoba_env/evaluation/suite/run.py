@@ -13,6 +13,7 @@ from ..oracle import Oracle
 from ..registry import AgentLike
 from ..run import evaluate
 from ..runs import runs_by_agent
+from ..sources import reading_sources_once
 from .leaderboard import REPORTS, Leaderboard, result_file, saved_tasks, write_reports
 from .tracks import OPTIMUM, RESERVED_SEEDS, SOLVED_TASK, UNIFORM, choose_tasks
 
@@ -87,7 +88,8 @@ def benchmark(
     replace = check_folder(out, files, REPORTS, resume, overwrite)
 
     board = Leaderboard()
-    with contextlib.nullcontext() if out is None else locked(Path(out, REPORTS[0])):
+    lock = contextlib.nullcontext() if out is None else locked(Path(out, REPORTS[0]))
+    with lock, reading_sources_once():
         for task in tasks:
             options = {**task.options, "inference": chosen.inference}
             try:

@@ -64,3 +64,26 @@ def test_attributes_and_masks_come_from_the_wrappers():
     assert env.get_attr("note") == ["changed"] * 3
     with pytest.raises(ValueError, match="one note for all copies"):
         env.set_attr("note", "mine", 0)
+
+
+@pytest.mark.parametrize("wrappers", [[], [oba.BeliefObservation]])
+def test_copies_that_end_apart_are_reset_apart(wrappers):
+    from stable_baselines3.common.env_util import make_vec_env
+
+    problem = oba.Problem.from_edges([], theta=np.full(9, 0.7)).with_workers([0.9, 0.7])
+    options = {"problem": problem, "prices": [3, 1], "budget": 6, "round_size": 2}
+    ours = oba.make_sb3_vec_env("GraphOBA-v0", 2, seed=4, wrappers=wrappers, **options)
+    wrapper = wrappers[0] if wrappers else None
+    theirs = make_vec_env("GraphOBA-v0", 2, seed=4, env_kwargs=options, wrapper_class=wrapper)
+    np.testing.assert_equal(ours.reset(), dict(theirs.reset()) if wrappers else theirs.reset())
+    ends = np.zeros(2)
+    for step in range(8):
+        (observation, *arrays, infos), (expected, *others, their_infos) = (
+            env.step(2 * step + np.arange(2)) for env in (ours, theirs)
+        )
+        np.testing.assert_equal(observation, dict(expected) if wrappers else expected)
+        np.testing.assert_equal(arrays, others)
+        for info, their_info in zip(infos, their_infos, strict=True):
+            np.testing.assert_equal(*(i.get("terminal_observation") for i in (info, their_info)))
+        ends += arrays[1]
+    assert ends.tolist() == [4, 1]

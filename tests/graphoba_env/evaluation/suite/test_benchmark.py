@@ -1,3 +1,4 @@
+import sys
 import warnings
 
 import gymnasium as gym
@@ -99,6 +100,16 @@ def test_an_agent_that_misses_an_episode_or_changes_has_no_score(folder, board):
     loaded.results[TREE].fingerprints["twin"] = "edited"
     assert loaded.scores().index[loaded.scores()["score"].isna()].tolist() == ["mixed", "twin"]
     assert "twin changed between tasks" in loaded.problems()[0]
+
+
+def test_editing_an_agents_file_during_a_run_costs_no_score(tmp_path, monkeypatch):
+    source = (
+        "def act(observation):\n    with open(__file__, 'a') as f: f.write('#')\n    return 0\n"
+    )
+    (tmp_path / "edited.py").write_text(source)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    assert benchmark("edited:act", [RANDOM, TREE], seeds=1).scores()["score"].notna().all()
 
 
 def test_only_the_oracle_itself_is_told_the_truth():

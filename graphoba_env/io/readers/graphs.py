@@ -105,9 +105,11 @@ def _from_table(source: Source, options: ReadOptions) -> Items:
                 "edge a row, end its name in .txt, or start it with the header source,target"
             )
     *ends, weights = read_edges(table)
+    name = table.name
     del table  # its cells are most of the memory
     items, numbers = _from_columns(ends)
     items.edges, items.weights = np.column_stack(numbers), weights
+    items.report_twins(name)
     return items
 
 

@@ -31,7 +31,7 @@ _NUMBER_FORMAT = re.compile(r"^0+(?=\d+$)|(?<=\d)(\.00?$|[., ](?=\d{3}\b))")
 
 def _as_retyped(text: str) -> str:
     """Return what is left of an id once a spreadsheet or a typist has been at it."""
-    return _NUMBER_FORMAT.sub("", unicodedata.normalize("NFKC", text)).casefold()
+    return _NUMBER_FORMAT.sub("", unicodedata.normalize("NFKC", text)).casefold().removesuffix(".")
 
 
 @dataclass
@@ -99,6 +99,15 @@ class Items:
                 f"The items' ids look like {examples(self.names)}"
             )
         log.warning("%s: %s, and %s: %s", where, count, fate, examples(strangers))
+
+    def report_twins(self, where: str) -> None:
+        """Warn of ids such as `bo` and `Bo`. A sample shows a habit, and costs little."""
+        sample = self.names[:50_000]
+        twins = sample[pd.Index(map(_as_retyped, sample), dtype=object).duplicated(keep=False)]
+        if len(twins):
+            log.warning(
+                "%s: ids are text, so these are different items: %s", where, examples(twins)
+            )
 
     def of_rows(self, n_rows: int, where: str) -> Numbers:
         """Return the items that rows without ids stand for, where only one order fits."""

@@ -98,6 +98,11 @@ def test_a_title_above_hashtags(write):
     assert edges_of(write("g.csv", "My tags\n#a,#b\n#b,#c\n")) == {("#a", "#b"), ("#b", "#c")}
 
 
+def test_ids_that_are_nearly_alike_are_reported(caplog):
+    assert edges_of([("bo", "cy"), ("cy", "Bo.")]) == {("bo", "cy"), ("Bo.", "cy")}
+    assert "different items: 'Bo.', 'bo'" in caplog.text
+
+
 def test_ratings_are_edges(write):
     path = write("graph.csv", "1,film,4\n2,film,5\n2,book,5\n")
     assert edges_of(path) == {("1", "film"), ("2", "film"), ("2", "book")}

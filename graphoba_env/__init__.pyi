@@ -17,7 +17,7 @@ from .evaluation import parse_options as parse_options
 from .graph import Graph as Graph
 from .inference import Beliefs as Beliefs
 from .inference.auto import AutoBeliefs as AutoBeliefs
-from .inference.auto import Plan as Plan
+from .inference.auto import Selection as Selection
 from .inference.dirichlet import tails as tails
 from .io.files import locked as locked
 from .io.files import new_file as new_file

@@ -111,13 +111,12 @@ class Graph:
     def degrees(self) -> np.ndarray:
         return checks.read_only(np.bincount(self.edges.ravel(), minlength=self.n_vertices))
 
-    def adjacency(self) -> sparse.csr_array:
-        """The symmetric N×N matrix with a 1 for each edge."""
+    def adjacency(self, values: np.ndarray | None = None) -> sparse.csr_array:
+        """Return the symmetric N×N matrix with a 1, or one of the (E,) `values`, for each edge."""
         from scipy import sparse
 
-        upper = sparse.csr_array(
-            (np.ones(self.n_edges), tuple(self.edges.T)), shape=(self.n_vertices,) * 2
-        )
+        values = np.ones(self.n_edges) if values is None else values
+        upper = sparse.csr_array((values, tuple(self.edges.T)), shape=(self.n_vertices,) * 2)
         return (upper + upper.T).tocsr()
 
     def with_coupling(self, coupling: Any) -> Graph:

@@ -9,8 +9,17 @@ from ..io.readers import Inputs
 
 
 def fit(inputs: Inputs) -> AutoBeliefs:
-    graph, answers = inputs
-    return fit_auto(graph, answers.items, answers.labels, answers.workers)
+    """Fit `auto` to everything that the user has given."""
+    answers = inputs.answers
+    return fit_auto(
+        inputs.graph,
+        answers.items,
+        answers.labels,
+        answers.workers,
+        gold=inputs.gold,
+        predictions=inputs.predictions,
+        features={} if inputs.features is None else {"features": inputs.features},
+    )
 
 
 def predict(inputs: Inputs, beliefs: AutoBeliefs) -> tuple[np.ndarray, np.ndarray]:
@@ -23,7 +32,7 @@ def predict(inputs: Inputs, beliefs: AutoBeliefs) -> tuple[np.ndarray, np.ndarra
 
 def facts(inputs: Inputs, beliefs: AutoBeliefs) -> dict[str, Any]:
     """What goes into a table's `attrs`."""
-    graph, answers = inputs
+    graph, answers = inputs.graph, inputs.answers
     counts = np.bincount(answers.labels, minlength=len(answers.classes)).tolist()
     reliabilities = [] if beliefs.reliabilities is None else beliefs.reliabilities.tolist()
     return {
@@ -31,5 +40,6 @@ def facts(inputs: Inputs, beliefs: AutoBeliefs) -> dict[str, Any]:
         "n_edges": graph.n_edges,
         "labels_per_class": dict(zip(answers.classes, counts, strict=True)),
         "expected_accuracy": float(predict(inputs, beliefs)[1].mean()),
+        "accuracy_interval": beliefs.accuracy_interval(),
         "reliabilities": dict(zip(answers.worker_names, reliabilities, strict=True)),
     }

@@ -26,7 +26,7 @@ def draw(
     """Draw the graph coloured by class, with a ring around each suggested vertex."""
     from matplotlib.figure import Figure
 
-    graph, answers = inputs
+    graph, answers = inputs.graph, inputs.answers
     names = [str(name)[:24] for name in answers.classes]
     names += ["another class"] if len(names) == 1 else []
     title = f"Vertices: {graph.n_vertices:,}   Labels: {len(answers.items):,}"

@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..checks import whole_number
-from ..evaluation import make_agent
 from ..io.readers import read_inputs
 from .fitting import facts, fit
 from .picture import check_picture, draw
@@ -38,8 +38,8 @@ def suggest(
     check_picture(picture)
     inputs = read_inputs(graph, labels, features, columns, classes)
     beliefs = fit(inputs)
-    agent: Any = make_agent("auto", seed=0)
-    vertices, gains = agent.batch_and_gains(beliefs, min(batch, inputs.graph.n_vertices))
+    n = inputs.graph.n_vertices
+    vertices, gains = beliefs.selection(np.random.default_rng(0)).batch(np.ones(n), min(batch, n))
     names = [inputs.graph.names[vertex] for vertex in vertices]
     table = pd.DataFrame({"vertex": names, "gain": gains})
     table.attrs = facts(inputs, beliefs)

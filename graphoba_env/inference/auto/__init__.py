@@ -1,6 +1,6 @@
-"""The belief model `auto`: a latent Gaussian field whose prior is learnt from the labels."""
+"""The belief model `auto`: a latent Gaussian field whose prior is learnt from the answers."""
 
+from .acquisition.selection import Selection
 from .model import AutoBeliefs, fit_auto
-from .plan import Plan
 
-__all__ = ["AutoBeliefs", "Plan", "fit_auto"]
+__all__ = ["AutoBeliefs", "Selection", "fit_auto"]

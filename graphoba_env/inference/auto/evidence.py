@@ -1,75 +1,77 @@
-"""How well the variances of the families explain the answers, and how to do better."""
+"""The log marginal likelihood of the prior's parameters, and Newton steps on it."""
 
 import numpy as np
 
 from . import link
-from .basis import Basis
-from .systems import ExactSystem, System
+from .priors import PRIORS
+from .solvers.systems import ExactSystem, System
 
-LARGEST_LOG_STEP = 1.0
-LARGEST_VARIANCE = 300.0
-# The families of one source (edges, or features) may all be weak or strong together.
-SHARED_LOG_SPREAD = 1.2
+MAX_LOG_STEP = 1.0
+MAX_VARIANCE = 300.0
 
 
-def next_variances(variances: np.ndarray, system: System, sites: link.Matched) -> np.ndarray:
-    """A Newton step on the log evidence, with average information (Gilmour et al. 1995)."""
-    basis, n_families = system.prior.basis, len(variances)
-    weights = basis.project(sites.pull)
-    root = system.root * np.sqrt(sites.rivals, dtype=np.float32)[:, None]
+def next_variances(system: ExactSystem, cavity: np.ndarray, sites: link.Sites) -> np.ndarray:
+    """Take a Newton step in the log variances, with average information (Gilmour et al. 1995)."""
+    variances, basis, parts = system.variances, system.gram.basis, system.gram.parts
+    dual = sites.dual.T.astype(np.float32)
 
-    def over_pairs(values: np.ndarray, projected: np.ndarray) -> np.ndarray:
-        """For each family, Σ values[i]·values[j]·K[i, j] over different vertices i and j."""
-        total = np.bincount(basis.family, _squares(projected), n_families)
-        return variances * (total - _squares(values) @ basis.row_energy)
+    def over_pairs(values: np.ndarray) -> np.ndarray:
+        """For each component, Σ values[i]·values[j]·K[i, j] over different items i and j."""
+        products = values @ values.T
+        np.fill_diagonal(products, 0)
+        return variances * (parts.reshape(len(parts), -1) @ products.ravel())
 
-    # Twice the gradient is own + seen − expected.
-    by_noise = -link.row_sums(sites.cavity * sites.pull) / (1 + system.cavity_variance)
-    seen = variances * (by_noise @ basis.row_energy) + over_pairs(sites.pull, weights)
-    expected = over_pairs(root, basis.project(root))
+    # Twice the gradient is seen − expected.
+    by_noise = -np.einsum("kn,kn->n", cavity, sites.dual) / (1 + system.cavity_variance)
+    seen = variances * (by_noise @ system.gram.row_energy) + over_pairs(dual)
+    expected = (len(cavity) - 1) * over_pairs(system.root)
     # Sites carry the expected curvature, not the observed one. The error is taken out by the fact
-    # that scaling all variances together with the vertices' noise changes nothing.
+    # that scaling all variances together with the items' noise changes nothing.
     expected *= np.clip((seen.sum() + by_noise.sum()) / min(expected.sum(), -1e-9), 0.25, 4)
-    prior_precision = _prior_precision(basis)
-    gradient = (seen - expected) / 2 - prior_precision @ np.log(variances / basis.prior_variance)
-
-    parts = np.zeros((len(weights), n_families, weights.shape[1]), np.float32)
-    parts[np.arange(len(weights)), basis.family] = weights * system.prior.weight_variances
-    parts = basis.expand(parts.reshape(len(weights), -1))
-    shape = len(parts), n_families, -1
-    solved = system.solve(parts).reshape(shape)
-    information = np.tensordot(parts.reshape(shape), solved, ([0, 2], [0, 2])) / 2
-    step = np.linalg.solve(information + prior_precision + np.diag(abs(gradient) / 2), gradient)
-    step = np.clip(step, -LARGEST_LOG_STEP, LARGEST_LOG_STEP)
-    return np.minimum(variances * np.exp(step), LARGEST_VARIANCE)
-
-
-def log_odds_of_patterns(
-    variances: np.ndarray, system: System, sites: link.Matched, likelihood: np.ndarray
-) -> float:
-    """The log Bayes factor of the fitted field against classes that follow their shares alone."""
-    basis = system.prior.basis
-    chances = link.softmax(sites.cavity, link.slope(system.cavity_variance, likelihood.shape[1]))
-    field = np.log(link.row_sums(chances * likelihood)).sum()
-    field -= np.vdot(sites.cavity, sites.pull) / 2
-    if isinstance(system, ExactSystem):  # beyond its sizes, the other terms leave no doubt
-        field -= sites.rivals @ np.log(_squares(system.root) / system.root.diagonal() ** 2) / 2
     offset = np.log(variances / basis.prior_variance)
-    field -= offset @ _prior_precision(basis) @ offset / 2
+    gradient = (seen - expected) / 2 - basis.prior_precision @ offset
 
-    n, n_classes = likelihood.shape
+    whitened = (system.root.T @ (parts @ dual)).reshape(len(parts), -1) * variances[:, None]
+    information = whitened @ whitened.T / 2 + basis.prior_precision
+    step = np.linalg.solve(information + np.diag(abs(gradient) / 2), gradient)
+    step = np.clip(step, -MAX_LOG_STEP, MAX_LOG_STEP)
+    return np.minimum(variances * np.exp(step), MAX_VARIANCE)
+
+
+def next_weights(
+    weights: np.ndarray, means: np.ndarray, system: System, dual: np.ndarray
+) -> np.ndarray:
+    """Take a Newton step in the weights of the (J, K, n) mean functions."""
+    flat, precision = means.reshape(len(means), -1), PRIORS.source_spread**-2
+    solved = system.solve(means.reshape(-1, means.shape[2]).T).T.reshape(flat.shape)
+    gradient = flat @ dual.ravel() - precision * (weights - 1)
+    step = np.linalg.solve(flat @ solved.T + precision * np.eye(len(flat)), gradient)
+    return np.maximum(weights + np.clip(step, -0.5, 0.5), 0)
+
+
+def log_bayes_factor(
+    system: ExactSystem,
+    cavity: np.ndarray,
+    own: np.ndarray,
+    sites: link.Sites,
+    likelihood: np.ndarray,
+) -> float:
+    """Compare the fitted field with classes that follow their shares alone.
+
+    `own` is the part of the `cavity` that does not come from the prior mean.
+    """
+    basis, (n_classes, n) = system.gram.basis, likelihood.shape
+    if len(basis.names) == 1:
+        return 0.0
+    chances = link.softmax(cavity * link.slope(system.cavity_variance, n_classes))
+    field = np.log(np.einsum("kn,kn->n", chances, likelihood)).sum() - np.vdot(own, sites.dual) / 2
+    squares = np.einsum("ij,ij->i", system.root, system.root)
+    field -= (n_classes - 1) * np.log(squares / system.root.diagonal() ** 2).sum() / 2
+    offset = np.log(system.variances / basis.prior_variance)
+    field -= offset @ basis.prior_precision @ offset / 2
+
     shares = np.full(n_classes, 1 / n_classes)
     for _ in range(10):
-        shares = (shares * (likelihood.T @ (1 / (likelihood @ shares))) + 1) / (n + n_classes)
+        shares = (shares * (likelihood @ (1 / (shares @ likelihood))) + 1) / (n + n_classes)
     cost_of_shares = (n_classes - 1) / 2 * np.log1p(0.4 * n / n_classes)
-    return float(field - np.log(likelihood @ shares).sum() + cost_of_shares)
-
-
-def _prior_precision(basis: Basis) -> np.ndarray:
-    """(G, G) of the log variances."""
-    same_source = (basis.source[:, None] == basis.source) & (basis.source != "")
-    return np.linalg.inv(np.diag(basis.prior_spread**2) + SHARED_LOG_SPREAD**2 * same_source)
-
-
-def _squares(matrix: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", matrix, matrix)
+    return float(field - np.log(shares @ likelihood).sum() + cost_of_shares)

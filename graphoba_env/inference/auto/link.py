@@ -1,7 +1,8 @@
 """From the field to classes, and from answers back to the field.
 
-A vertex has the class whose field, plus standard normal noise of its own, is largest. Arrays have
-a row a vertex and a column a class; all classes share one variance.
+An item has the class whose field, plus standard normal noise of its own, is largest; a softmax
+stands in for that. All classes share one variance. Arrays have a row a class and a column an item,
+so that loops over items are vectorised.
 """
 
 from functools import cache
@@ -10,20 +11,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from ...compiled.jit import kernel
+from ...compiled.jit import inner, kernel
 
-# As shares of a vertex's precision. Even a sure answer gives only the sign of a difference.
-LEAST_CURVATURE, MOST_CURVATURE = 1e-3, 2 / np.pi
-# No chance falls to 0, so products of chances can always be normalised.
-LEAST_LOG_ODDS = -100.0
-# A Gaussian's tails are thinner than a softmax's (this would be 0.017), and real classes come in
-# patches that are firmer still.
-FIRMNESS = 0.03
+# As shares of an item's precision. Even a sure answer gives only the sign of a difference.
+MIN_CURVATURE, MAX_CURVATURE = 1e-3, 2 / np.pi
+ONE = np.float32(1)
 
 
 @cache
-def _unit_slope(n_classes: int) -> float:
-    """The softmax with this slope has the exact model's gradient where all classes are level."""
+def unit_slope(n_classes: int) -> float:
+    """Return the slope at which a softmax has the exact link's gradient at a tie."""
     x, step = np.linspace(-8, 8, 801, retstep=True)
     density_of_largest = n_classes * ndtr(x) ** (n_classes - 1) * np.exp(-x * x / 2)
     expected_largest = (x * density_of_largest).sum() * step / np.sqrt(2 * np.pi)
@@ -31,141 +28,149 @@ def _unit_slope(n_classes: int) -> float:
 
 
 def slope(variance: np.ndarray, n_classes: int) -> np.ndarray:
-    """The change in a class's log-odds for a unit of its field."""
-    return _unit_slope(n_classes) / np.sqrt(1 + variance)
+    """Return the change in a class's logit for a unit of its field, at this posterior variance."""
+    return unit_slope(n_classes) / np.sqrt(1 + variance)
 
 
-def class_chances(
-    mean: np.ndarray, variance: np.ndarray, guarded: bool, firmness: float = FIRMNESS
-) -> np.ndarray:
-    """The chance of each class, before the vertex's own answers.
-
-    If `guarded`, the best class grows firmer only by its lead over all the others together.
-    """
-    steepness = slope(variance, mean.shape[1])
-    if guarded:
-        best = np.clip(top_two(softmax(mean, steepness))[0], 0.5, 0.99)
-        lead = np.log(best / (1 - best))
-    else:
-        best, second = top_two(mean)
-        lead = (best - second) * steepness
-    return softmax(mean, steepness * (1 + firmness * np.minimum(lead**2, 16)))
-
-
-def softmax(logits: np.ndarray, scale: np.ndarray) -> np.ndarray:
-    """Of each row times its `scale`."""
-    chances = np.empty(logits.shape)
-    _softmax(np.ascontiguousarray(logits, float), np.ascontiguousarray(scale, float), chances)
+def softmax(logits: np.ndarray) -> np.ndarray:
+    """Return the column-wise softmax, in float32. No chance is 0."""
+    chances = logits.astype(np.float32, order="C")
+    softmax_in_place(chances, np.empty(chances.shape[1], np.float32))
     return chances
 
 
-def normalised(weights: np.ndarray) -> np.ndarray:
-    return weights / row_sums(weights)[:, None]
+@kernel(allocates=False, fastmath=True)
+def softmax_in_place(logits: np.ndarray, scratch: np.ndarray) -> None:
+    """Replace float32 logits by their column-wise softmax."""
+    n_classes, n = logits.shape
+    largest_of(logits, scratch)
+    for k in range(n_classes):
+        for item in range(n):
+            logits[k, item] = _exp(logits[k, item] - scratch[item])
+    normalise(logits, scratch)
 
 
-def row_sums(matrix: np.ndarray) -> np.ndarray:
-    """Several times faster than `sum(axis=1)` on rows this short."""
-    return np.einsum("ij->i", matrix)
+@inner
+def largest_of(matrix: np.ndarray, largest: np.ndarray) -> None:
+    """Write each column's largest entry to `largest`."""
+    for item in range(len(largest)):
+        largest[item] = matrix[0, item]
+    for k in range(1, len(matrix)):
+        for item in range(len(largest)):
+            largest[item] = max(largest[item], matrix[k, item])
 
 
-def top_two(chances: np.ndarray) -> np.ndarray:
-    """(2, N) the largest entry of each row, and the next."""
-    top = np.empty((2, len(chances)))
-    _top_two(np.ascontiguousarray(chances, float), top)
-    return top
+@inner
+def normalise(matrix: np.ndarray, scratch: np.ndarray) -> None:
+    """Divide each column by its sum."""
+    for item in range(len(scratch)):
+        scratch[item] = matrix[0, item]
+    for k in range(1, len(matrix)):
+        for item in range(len(scratch)):
+            scratch[item] += matrix[k, item]
+    for k in range(len(matrix)):
+        for item in range(len(scratch)):
+            matrix[k, item] /= scratch[item]
 
 
-class Doubt(NamedTuple):
-    """How open the class of each vertex is.
+@inner
+def _exp(x: np.float32) -> np.float32:
+    """exp(x) for x ≤ 0, as a polynomial that is vectorised where the library's function is not."""
+    y = max(x, np.float32(-30)) * np.float32(1 / 64)
+    power = ONE + y * (ONE + y * (np.float32(1 / 2) + y * (np.float32(1 / 6) + y / np.float32(24))))
+    for _ in range(6):
+        power *= power
+    return power
+
+
+class Uncertainty(NamedTuple):
+    """How open the class of each item is.
 
     Attributes:
-        spread: the expected squared change in the chances from one answer.
+        change: the expected squared change in the chances from one answer.
         softness: the sum of the squared derivatives of the chances in their logits.
         rivals: in how many directions the class is open: 1 between two classes, K − 1 among all.
+        best: the chance of the likeliest class.
+        second: the chance of the next.
     """
 
-    spread: np.ndarray
+    change: np.ndarray
     softness: np.ndarray
     rivals: np.ndarray
+    best: np.ndarray
+    second: np.ndarray
 
 
-def doubt(chances: np.ndarray, accuracy: np.ndarray) -> Doubt:
-    """`accuracy` is the chance that an answer is right; wrong ones fall evenly."""
-    out = np.empty((3, len(chances)))
-    _doubt(chances, accuracy, out)
-    return Doubt(*out)
+@kernel(fastmath=True)
+def uncertainty(chances: np.ndarray, accuracy: np.ndarray) -> np.ndarray:
+    """Return the rows of `Uncertainty`. An answer is right with `accuracy`, else evenly wrong."""
+    n_classes, n = chances.shape
+    out, squares = np.zeros((5, n), np.float32), np.zeros(n, np.float32)
+    change, softness, rivals, best, second = out[0], out[1], out[2], out[3], out[4]
+    for k in range(n_classes):
+        for item in range(n):
+            chance = chances[k, item]
+            squares[item] += chance * chance
+            second[item] = max(second[item], min(best[item], chance))
+            best[item] = max(best[item], chance)
+    others, tiny = np.float32(n_classes - 1), np.float32(1e-12)
+    for k in range(n_classes):
+        for item in range(n):
+            # The answer k moves the chances a share lift / (wrong + lift) of the way to class k.
+            chance, wrong = chances[k, item], (ONE - accuracy[item]) / others
+            lift = (accuracy[item] - wrong) * chance
+            distance = max(ONE - chance - chance + squares[item], np.float32(0))
+            change[item] += lift * lift * distance / (wrong + lift + tiny)
+            softness[item] += chance * chance * distance
+    for item in range(n):
+        spread = ONE - squares[item]
+        rivals[item] = min(max(spread * spread / (softness[item] + tiny), ONE), others)
+    return out
 
 
-class Matched(NamedTuple):
-    """Gaussian sites that stand for vertices' answers, and the cavity means that they fit.
+class Sites(NamedTuple):
+    """Gaussian sites that stand for items' answers.
 
     Attributes:
-        pull: (n, K) the gradient of the answers' log evidence in the cavity mean.
-        precision: (n,) what the answers add to the field's, in each of `rivals` directions.
+        dual: (K, n) the gradient of the answers' log evidence in the cavity mean, α.
+        precision: (n,) what the answers add to the field's, averaged over the K − 1 directions.
     """
 
-    cavity: np.ndarray
-    pull: np.ndarray
+    dual: np.ndarray
     precision: np.ndarray
-    rivals: np.ndarray
 
 
-def matched(mean: np.ndarray, variance: np.ndarray, likelihood: np.ndarray) -> Matched:
-    """`mean` and `variance` are the cavity's: they leave the vertex's own answers out.
+def match_moments(cavity: np.ndarray, variance: np.ndarray, likelihood: np.ndarray) -> Sites:
+    """Return the sites that a cavity's mean and `variance`, and a `likelihood` of classes, ask for.
 
     The precision comes from the expected curvature, as the observed one is negative for an answer
     that contradicts a firm belief.
     """
-    steepness = slope(variance, mean.shape[1])
-    chances = softmax(mean, steepness)
-    pull = (normalised(chances * likelihood) - chances) * steepness[:, None]
-    spread, _, rivals = doubt(chances, top_two(normalised(likelihood))[0])
-    share = _unit_slope(mean.shape[1]) ** 2 * spread / rivals
-    curvature = np.minimum(share + LEAST_CURVATURE, MOST_CURVATURE) / (1 + variance)
-    return Matched(mean, pull, curvature / (1 - variance * curvature), rivals)
+    return Sites(*_match_moments(cavity, variance, likelihood, unit_slope(len(cavity))))
 
 
-@kernel(allocates=False)
-def _softmax(logits: np.ndarray, scale: np.ndarray, out: np.ndarray) -> None:
-    for row in range(len(logits)):
-        if logits.shape[1] == 2:  # one exponential, and no loops
-            odds = (logits[row, 1] - logits[row, 0]) * scale[row]
-            odds = np.exp(min(max(odds, LEAST_LOG_ODDS), -LEAST_LOG_ODDS))
-            out[row, 0], out[row, 1] = 1 / (1 + odds), odds / (1 + odds)
-            continue
-        largest, total = -np.inf, 0.0
-        for k in range(logits.shape[1]):
-            largest = max(largest, logits[row, k])
-        for k in range(logits.shape[1]):
-            out[row, k] = np.exp(max((logits[row, k] - largest) * scale[row], LEAST_LOG_ODDS))
-            total += out[row, k]
-        for k in range(logits.shape[1]):
-            out[row, k] /= total
-
-
-@kernel(allocates=False)
-def _top_two(chances: np.ndarray, top: np.ndarray) -> None:
-    for row in range(len(chances)):
-        first = second = -np.inf
-        for k in range(chances.shape[1]):
-            second = max(second, min(first, chances[row, k]))
-            first = max(first, chances[row, k])
-        top[0, row], top[1, row] = first, second
-
-
-@kernel(allocates=False)
-def _doubt(chances: np.ndarray, accuracy: np.ndarray, out: np.ndarray) -> None:
-    n_classes = chances.shape[1]
-    for row in range(len(chances)):
-        squares = spread = softness = 0.0
+@kernel
+def _match_moments(
+    cavity: np.ndarray, variance: np.ndarray, likelihood: np.ndarray, unit: float
+) -> tuple[np.ndarray, np.ndarray]:
+    n_classes, n = cavity.shape
+    chances, accuracy = np.empty((n_classes, n), np.float32), np.empty(n, np.float32)
+    dual, precision = np.empty((n_classes, n)), np.empty(n)
+    for item in range(n):
         for k in range(n_classes):
-            squares += chances[row, k] ** 2
-        wrong = (1 - accuracy[row]) / (n_classes - 1)
+            chances[k, item] = cavity[k, item] * unit / np.sqrt(1 + variance[item])
+    softmax_in_place(chances, accuracy)
+    for item in range(n):
+        evidence = total = best = 0.0
         for k in range(n_classes):
-            # The answer k moves the chances a share lift / (wrong + lift) of the way to class k.
-            chance = chances[row, k]
-            lift, distance = (accuracy[row] - wrong) * chance, max(1 - 2 * chance + squares, 0.0)
-            spread += lift**2 * distance / (wrong + lift + 1e-300)
-            softness += chance**2 * distance
-        out[0, row], out[1, row] = spread, softness
-        out[2, row] = min(max((1 - squares) ** 2 / (softness + 1e-12), 1.0), n_classes - 1)
+            evidence += chances[k, item] * likelihood[k, item]
+            total, best = total + likelihood[k, item], max(best, likelihood[k, item])
+        accuracy[item], steepness = best / total, unit / np.sqrt(1 + variance[item])
+        for k in range(n_classes):
+            dual[k, item] = chances[k, item] * (likelihood[k, item] / evidence - 1) * steepness
+    openness = uncertainty(chances, accuracy)
+    for item in range(n):
+        share = unit**2 * openness[0, item] / (n_classes - 1)
+        curvature = min(share + MIN_CURVATURE, MAX_CURVATURE) / (1 + variance[item])
+        precision[item] = curvature / (1 - variance[item] * curvature)
+    return dual, precision

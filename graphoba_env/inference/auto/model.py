@@ -2,168 +2,329 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
-from scipy import sparse
+from numpy.typing import ArrayLike
 
 from ... import checks
 from ...graph import Graph
 from ...limits import check_limit
 from .. import tally as tallies
 from ..beliefs import Beliefs
-from . import link
-from .answers import Answers
-from .field import Field
-from .fit import Fit, improved
-from .patterns import basis_of
-from .plan import Plan
-from .workers import Pairs
+from . import accuracy
+from .acquisition.prices import annotator_values
+from .acquisition.selection import Selection
+from .annotators.answers import Log
+from .components import basis_of, build_basis
+from .components.features import Matrix
+from .estimator import Estimator
+from .posterior import Posterior
+from .solvers.block import Column
+from .sources import Probabilities
 
-# A refit is due once the labels have grown by this share, within these bounds.
-REFIT_GROWTH, SHORTEST_INTERVAL, LONGEST_INTERVAL = 0.2, 8, 400
-COLD_ROUNDS, WARM_ROUNDS = 10, 2
-# Step by step, fits are `guarded` only past so many classes: the registered envs have up to seven,
-# and their dynamics belong to their version.
-MOST_UNGUARDED = 7
+# A refit is due once the answers have grown by this share, within these bounds.
+REFIT_GROWTH, MIN_INTERVAL, MAX_INTERVAL = 0.25, 8, 400
+# The random products from which `label_values` estimates the scores of a large graph.
+VALUE_SKETCH = 16
+# Annotators who are numbered after the named ones.
+ANONYMOUS, GOLD, MODEL = range(3)
+
+Labelled = tuple[ArrayLike, ArrayLike]
 
 
 class AutoBeliefs(Beliefs):
-    """Beliefs with nothing to tune: they learn how neighbours relate, how noisy the workers are,
-    how common each class is and what the features say. Couplings, `prior` and `evidence` play
-    no part in the marginals.
+    """Beliefs with nothing to tune.
 
-    Each label updates the field at once. At growing intervals everything is refitted; `gains`
-    does not foresee that.
+    They learn how neighbours relate, what the features say, how common each class is and how far
+    each annotator can be believed. `prior` and `evidence` play no part in the marginals. Each label
+    updates the field at once. At growing intervals everything is refitted, which `gains` does not
+    foresee.
 
     Attributes:
-        n_fits: counts the fits so far. Between two of them the covariance only shrinks.
+        field: The posterior. Its inside is not part of the interface.
+
+    Examples:
+        >>> import graphoba_env as oba
+        >>> beliefs = oba.AutoBeliefs(oba.Graph.from_edges([(0, 1), (2, 3)]))
+        >>> _ = beliefs.observe(0, label=1), beliefs.observe(2, label=0)
+        >>> beliefs.predictions().tolist()
+        [1, 1, 0, 0]
     """
 
-    n_fits = 0
+    field: Posterior
 
     def _build(self) -> None:
         self._basis = basis_of(self.graph)
 
     def _forget(self) -> None:
-        self._fit_afresh(self._answers(), guarded=self.graph.n_classes > MOST_UNGUARDED)
+        self._start(Log(*self.given.T.astype(np.int64)), self.n_workers)
+
+    def _start(self, log: Log, n_named: int, probabilities: Probabilities | None = None) -> None:
+        """Fit a log from cold. Whoever has `given` answers is a model."""
+        is_gold, is_model = np.zeros((2, n_named + MODEL + 1), bool)
+        is_gold[: self.n_workers] = self.gold if self.n_workers else False
+        is_gold[n_named + GOLD] = is_model[n_named + MODEL] = is_model[self.given[:, 1]] = True
+        self._estimator = Estimator(
+            self._basis, self.graph.n_classes, is_gold, is_model, probabilities
+        )
+        self._fitted, self._n_named = log, n_named
+        self._later: list[tuple[int, int, int]] = []
+        self._refit(None)
 
     def _observe(self, action: int, label: int) -> float:
-        before = _confidence(self.marginals)
-        vertex = int(self.items_of(np.array(action)))
-        tallies.record(self.tally, action, label)
-        self.field.accept(self.field.after(vertex, label, self.field.covariance.column(vertex)))
-        self._until_refit -= 1
-        # A refit from the counts would lose what was learnt of each worker.
-        if self._until_refit <= 0 and self.field.reliabilities is None:
-            self._refit(self.field.as_fit(), self._answers(), WARM_ROUNDS)
-        return _confidence(self.marginals) - before
+        return self._observe_round(np.array([action]), np.array([label]))
+
+    def _observe_round(self, actions: np.ndarray, labels: np.ndarray) -> float:
+        before, clock, step = self.field.confidence, self.tally.clock, self.step
+        for action, label in zip(actions.tolist(), labels.tolist(), strict=True):
+            clock[0] = step  # all of a round's labels arrive at one step
+            tallies.record(self.tally, action, label)
+            self._take(*self._who(action), label)
+        self._update()
+        return self.field.confidence - before
+
+    def _take(self, item: int, annotator: int, label: int) -> None:
+        self._later.append((item, annotator, label))
+        self._observe_in(self.field, self.field.covariance.column(item), annotator, label)
+
+    def _observe_in(self, field: Posterior, column: Column, annotator: int, label: int) -> None:
+        field.observe(column, None if self._estimator.is_gold[annotator] else annotator, label)
+
+    def _update(self) -> None:
+        self._reliabilities: tuple[np.ndarray, np.ndarray] | None = None
+        if len(self._later) >= self._interval:
+            self._refit(self.field)
+        else:
+            self.field.predict()
+
+    def _refit(self, previous: Posterior | None) -> None:
+        self._fitted, self._later, self._reliabilities = self._log(), [], None
+        self.field = self._estimator.fit(self._fitted, previous)
+        n_bought = len(self._fitted.items) - len(self.given)
+        self._interval = min(max(REFIT_GROWTH * n_bought, MIN_INTERVAL), MAX_INTERVAL)
+
+    def _log(self) -> Log:
+        return self._fitted.joined(Log(*np.array(self._later, np.int64).reshape(-1, 3).T))
+
+    def _who(self, action: int) -> tuple[int, int]:
+        """The item and the annotator of an action."""
+        pairs = self.tally.pairs
+        if len(pairs):
+            return pairs.item(action, 0), pairs.item(action, 1)
+        return action, self._n_named + ANONYMOUS
 
     def _gains(self, actions: np.ndarray) -> np.ndarray:
-        vertices, places = np.unique(self.items_of(actions), return_inverse=True)
-        gains = np.empty((len(vertices), self.graph.n_classes))
-        for row, vertex in enumerate(vertices):
-            column = self.field.covariance.column(vertex)
+        gains = np.empty((len(actions), self.graph.n_classes))
+        for row, action in enumerate(actions.tolist()):
+            item, annotator = self._who(action)
+            column = self.field.covariance.column(item)
             for label in range(self.graph.n_classes):
-                gains[row, label] = _confidence(self.field.after(vertex, label, column).marginals)
-        return gains[places] - _confidence(self.marginals)
+                trial = self.field.copy()
+                self._observe_in(trial, column, annotator, label)
+                trial.predict()
+                gains[row, label] = trial.confidence - self.field.confidence
+        return gains
 
     @property
     def marginals(self) -> np.ndarray:
-        return checks.read_only(self.field.marginals)
+        """(N, K) the chance of each class."""
+        return self._marginals_of(slice(None))
+
+    def _marginals_of(self, vertices: np.ndarray | slice) -> np.ndarray:
+        chances = self.field.chances[:, vertices].astype(float)
+        return checks.read_only(np.ascontiguousarray((chances / chances.sum(axis=0)).T))
+
+    def observation(self) -> np.ndarray:
+        """Return a float32 copy of the marginals."""
+        return self.field.chances.T.copy()
+
+    @property
+    def converged(self) -> bool:
+        """Whether the last fit reached its tolerances."""
+        return self.field.fit.converged
 
     @property
     def reliabilities(self) -> np.ndarray | None:
-        """(W,) the chance that each worker is right; None where workers are not known."""
-        if self.field.reliabilities is None:
-            return super().reliabilities
-        return self.field.reliabilities
+        """(W,) each named annotator's expected share of right answers; None without any."""
+        return self._of_annotators()[0][: self._n_named] if self._n_named else None
+
+    @property
+    def reliability_deviations(self) -> np.ndarray | None:
+        """(W,) the standard deviation of each of the `reliabilities`."""
+        return self._of_annotators()[1][: self._n_named] if self._n_named else None
+
+    def _of_annotators(self) -> tuple[np.ndarray, np.ndarray]:
+        if self._reliabilities is None:
+            found = accuracy.reliabilities(self.field, self._log(), self._estimator.is_gold)
+            self._reliabilities = checks.read_only(found[0]), checks.read_only(found[1])
+        return self._reliabilities
 
     @property
     def variances(self) -> dict[str, float]:
-        """How much each family of patterns counts; a vertex's own noise has variance 1."""
-        variances = self.field.fit.trusted_variances.tolist()
-        return dict(zip(self._basis.names, variances, strict=True))
+        """How much each kernel component counts. An item's own noise has variance 1."""
+        return dict(zip(self.field.names, self.field.fit.variances.tolist(), strict=True))
 
     @property
     def trust(self) -> float:
-        """The log odds, at the last fit, that edges or features say anything about the classes."""
-        return self.field.fit.trust
+        """The log Bayes factor, at the last fit, that edges or features tell the classes."""
+        return self.field.fit.log_bayes_factor
 
-    def plan(self) -> Plan:
-        """A scratch copy on which to try sending vertices out."""
-        return Plan(self.field)
+    def accuracy_interval(self, level: float = 0.9) -> tuple[float, float]:
+        """Return an interval for the share of right predictions.
 
-    def batch_gains(self, vertices: Any) -> np.ndarray:
-        """For each vertex, the right predictions that its label should add to those before it."""
-        vertices = checks.indices("vertices", vertices, self.graph.n_vertices, "a vertex")
-        return self.plan().gains(vertices)
+        It includes what answers cannot reveal, such as mistakes that all annotators make. Gold
+        narrows it.
 
-    def load(self, items: Any, labels: Any, workers: Any = None) -> None:
-        """Forget all labels, and fit these afresh. Their order plays no part."""
-        n, n_classes = self.graph.n_vertices, self.graph.n_classes
-        items = checks.indices("items", items, n, "a vertex")
-        labels = checks.indices("labels", labels, n_classes, "a class")
-        if workers is not None:
-            workers = checks.indices("workers", workers, np.iinfo(np.int32).max, "a worker")
+        Args:
+            level: The chance that the interval holds the true share.
+        """
+        level = float(checks.numbers("level", level, 0, 1))
+        hidden = self._estimator.hidden_errors(self.field)
+        return accuracy.accuracy_interval(self.field, self.predictions(), hidden, level)
+
+    def annotator_values(self, share_left: float = 0.0) -> np.ndarray:
+        """Return (W,) what one answer from each named annotator is worth, where gold is worth 1.
+
+        Args:
+            share_left: The share of the budget still to spend. With more of it, more credit goes
+                to an annotator who may turn out better than expected.
+        """
+        shares, is_source = self.field.fit.annotators.shares, self._estimator.is_source
+        values = annotator_values(*self._of_annotators(), is_source, shares, share_left)
+        return values[: self._n_named]
+
+    def selection(
+        self,
+        rng: np.random.Generator,
+        pending: ArrayLike = (),
+        accuracy: float | None = None,
+        earlier: Selection | None = None,
+    ) -> Selection:
+        """Start to pick items. The beliefs themselves do not change.
+
+        Args:
+            rng: For sketches, audits and ties.
+            pending: Items that are already out, and that the picks should allow for.
+            accuracy: The chance that the coming answers are right. By default they are like those
+                so far, leaving sources aside.
+            earlier: The selection of the step before, whose work may be reused.
+        """
+        if accuracy is None:
+            only_gold = self.field.n_answers and not self.field.sums[-1, self.field.answered].any()
+            accuracy = 1.0 if only_gold else 1 - self.field.fit.annotators.error
+        items = self._checked_vertices("pending", pending)
+        selection = Selection(self.field, accuracy, rng, None if len(items) else earlier)
+        for item in items.tolist():
+            selection.send(item)
+        return selection
+
+    def label_values(self, pending: ArrayLike = ()) -> np.ndarray:
+        """Return (N,) the worth of one more answer about each item.
+
+        It is the expected squared change in the marginals of the items near a decision. On a large
+        graph it is estimated from random products with a fixed seed.
+
+        Args:
+            pending: Items that are already out, and whose answers the values should allow for.
+        """
+        return self.selection(np.random.default_rng(0), pending).values(VALUE_SKETCH)
+
+    def batch_gains(self, vertices: ArrayLike) -> np.ndarray:
+        """Return, for each vertex, the right predictions that its label adds to those before it."""
+        selection = self.selection(np.random.default_rng(0))
+        vertices = self._checked_vertices("vertices", vertices).tolist()
+        return np.array([selection.send(vertex, with_gain=True) for vertex in vertices])
+
+    def tell(self, items: ArrayLike, labels: ArrayLike, workers: ArrayLike | None = None) -> None:
+        """Take in answers that were bought elsewhere. No step is spent, and no count changes.
+
+        Args:
+            items: The item of each answer.
+            labels: Its class.
+            workers: Its annotator, one of `n_workers`. By default none is known.
+        """
+        log = self._checked_log(items, labels, workers, self._n_named)
+        if len(log.items) and log.annotators.max() >= self._n_named + (workers is None):
+            raise ValueError(f"workers must be below {self._n_named}, got {log.annotators.max()}")
+        if len(log.items) > MAX_INTERVAL:
+            self._fitted = self._fitted.joined(log)
+            self._refit(None)
+            return
+        for answer in zip(*(column.tolist() for column in log), strict=True):
+            self._take(*answer)
+        self._update()
+
+    def _checked_vertices(self, name: str, vertices: ArrayLike) -> np.ndarray:
+        return checks.indices(name, vertices, self.graph.n_vertices, "a vertex")
+
+    def _checked_log(
+        self, items: ArrayLike, labels: ArrayLike, workers: ArrayLike | None, nobody: int
+    ) -> Log:
+        items = self._checked_vertices("items", items)
+        labels = checks.indices("labels", labels, self.graph.n_classes, "a class")
+        workers = np.full(items.shape, nobody) if workers is None else workers
+        workers = checks.indices("workers", workers, np.iinfo(np.int32).max, "a worker")
         for name, column in ("labels", labels), ("workers", workers):
-            if column is not None and (items.ndim != 1 or column.shape != items.shape):
+            if items.ndim != 1 or column.shape != items.shape:
                 raise ValueError(f"{name} has shape {column.shape} and items {items.shape}")
-        if self.step:
-            self.restart()
-        tally = self.tally
-        np.add.at(tally.counts, (items, labels), 1)
+        return Log(items, workers, labels)
+
+    def _load(self, log: Log, n_named: int, probabilities: Probabilities | None) -> None:
+        """Fit a whole log, and count the annotators' answers in it as bought."""
+        tally, bought = self.tally, log.where(log.annotators != n_named + MODEL)
+        np.add.at(tally.counts, (bought.items, bought.labels), 1)
         tally.n_labels[:] = tally.counts.sum(axis=1)
         tally.posterior[:] += tally.counts
-        tally.clock[0] = tally.labelled_at[items] = len(items)
-        answers = self._answers()
-        if workers is not None and len(workers):
-            pairs, columns = np.unique(workers * n_classes + labels, return_inverse=True)
-            size = max(len(pairs), int(workers.max()) + 1) * n_classes
-            check_limit("worker-label pairs × classes", size)
-            places = np.searchsorted(answers.vertices, items), columns
-            counts = sparse.csr_array((np.ones(len(items)), places))
-            answers = replace(answers, by_pair=counts, pairs=Pairs(*np.divmod(pairs, n_classes)))
-        self._fit_afresh(answers, guarded=True)
-        if workers is not None and not len(workers):
-            self.field.reliabilities = np.zeros(0)
-
-    def _answers(self) -> Answers:
-        labelled = np.flatnonzero(self.n_labels)
-        return Answers(labelled, self.counts[labelled].astype(float))
-
-    def _fit_afresh(self, answers: Answers, guarded: bool) -> None:
-        start = Fit.cold(self._basis, answers, self.graph.n_classes, guarded)
-        self._refit(start, answers, COLD_ROUNDS if len(answers.vertices) else 0)
-
-    def _refit(self, start: Fit, answers: Answers, rounds: int) -> None:
-        fit, system = improved(start, self._basis, answers, rounds)
-        self.field = Field(self._basis, answers, fit, system)
-        self.n_fits += 1
-        interval = REFIT_GROWTH * self.n_labels.sum()
-        self._until_refit = np.clip(interval, SHORTEST_INTERVAL, LONGEST_INTERVAL)
+        tally.clock[0] = tally.labelled_at[bought.items] = len(bought.items)
+        self._start(log, n_named, probabilities)
 
 
 def fit_auto(
-    graph: Graph, items: Any, labels: Any, workers: Any = None, labelable: Any = None
+    graph: Graph,
+    items: ArrayLike,
+    labels: ArrayLike,
+    workers: ArrayLike | None = None,
+    labelable: ArrayLike | None = None,
+    *,
+    gold: Labelled | None = None,
+    predictions: Labelled | None = None,
+    features: Mapping[str, Matrix] | None = None,
 ) -> AutoBeliefs:
-    """The beliefs that a set of answers gives, whatever their order.
+    """Return the beliefs that a set of answers gives, whatever their order.
 
     Args:
-        items, labels, workers: one entry an answer, all counted from 0. With `workers`, each has
-            a confusion matrix of their own, and careless ones count for little.
+        graph: The items and their relations.
+        items: The item of each answer, counted from 0.
+        labels: The class of each answer.
+        workers: The annotator of each answer. Without it, all count as one annotator.
         labelable: (N,) which vertices can be sent out next; all by default.
+        gold: Items, and their classes that are known to be right.
+        predictions: M items, and a model's (M, K) probabilities for them.
+        features: Matrices by name, dense or sparse, in place of the graph's own features.
 
-    >>> graph = Graph.from_edges([(0, 1), (2, 3)])
-    >>> fit_auto(graph, items=[0, 2], labels=[1, 0]).predictions().tolist()
-    [1, 1, 0, 0]
+    Raises:
+        ValueError: An entry is out of range, or the arrays differ in length.
+
+    Examples:
+        >>> from graphoba_env import Graph
+        >>> graph = Graph.from_edges([(0, 1), (2, 3)])
+        >>> fit_auto(graph, items=[0, 2], labels=[1, 0]).predictions().tolist()
+        [1, 1, 0, 0]
     """
     beliefs = AutoBeliefs(graph, labelable=labelable)
-    beliefs.load(items, labels, workers)
+    if features:
+        beliefs._basis = build_basis(graph, features)
+    log = beliefs._checked_log(items, labels, workers, ANONYMOUS)
+    n_named = 0 if workers is None else int(log.annotators.max(initial=-1)) + 1
+    n_pairs = len(np.unique(log.annotators * graph.n_classes + log.labels))
+    check_limit("worker-label pairs × classes", max(n_pairs, n_named) * graph.n_classes)
+    probabilities = None
+    if gold is not None:
+        log = log.joined(beliefs._checked_log(*gold, None, n_named + GOLD))
+    if predictions is not None:
+        values = checks.numbers("predictions", predictions[1], 0, 1).reshape(-1, graph.n_classes)
+        said = beliefs._checked_log(predictions[0], values.argmax(axis=1), None, n_named + MODEL)
+        log, probabilities = log.joined(said), Probabilities(n_named + MODEL, said.items, values)
+    beliefs._load(log, n_named, probabilities)
     return beliefs
-
-
-def _confidence(marginals: np.ndarray) -> float:
-    """Σ h."""
-    return float(link.top_two(marginals)[0].sum())

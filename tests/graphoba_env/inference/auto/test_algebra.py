@@ -5,11 +5,10 @@ import pytest
 from planted import planted
 from scipy import sparse
 
-from graphoba_env.inference.auto import covariance, products, systems
-from graphoba_env.inference.auto.basis import Prior
-from graphoba_env.inference.auto.covariance import Covariance
-from graphoba_env.inference.auto.patterns import basis_of
-from graphoba_env.inference.auto.spectrum import leading_eigenvectors
+from graphoba_env.inference.auto.components import basis_of, products
+from graphoba_env.inference.auto.components.basis import Prior
+from graphoba_env.inference.auto.components.spectrum import leading_eigenvectors
+from graphoba_env.inference.auto.solvers import choice, covariance, gram, systems
 
 N = 150
 LABELLED = np.arange(0, N, 3)
@@ -24,7 +23,7 @@ def prior():
 
 def dense(prior):
     patterns = np.hstack([prior.basis.wide, prior.basis.local.toarray()]).astype(float)
-    return patterns * prior.variances[prior.basis.family] @ patterns.T
+    return patterns * prior.variances[prior.basis.owner] @ patterns.T
 
 
 def conditioned(kernel, rows, precision):
@@ -33,7 +32,39 @@ def conditioned(kernel, rows, precision):
 
 
 def system_for(prior, kind):
-    return kind(Prior(prior.basis.restricted(LABELLED), prior.variances), PRECISION)
+    return kind(gram.Gram(prior.basis, LABELLED), prior.variances, PRECISION)
+
+
+@pytest.fixture(autouse=True)
+def _as_on_a_large_graph(monkeypatch):
+    monkeypatch.setattr(choice, "MAX_DENSE", 0)
+    monkeypatch.setattr(gram, "MAX_DENSE", 0)
+
+
+def covariance_for(prior, system):
+    return choice.covariance_of(prior.basis, prior.variances, LABELLED, system)
+
+
+def test_a_small_graphs_whole_matrix_follows_answers(prior, monkeypatch):
+    monkeypatch.setattr(choice, "MAX_DENSE", N)
+    monkeypatch.setattr(gram, "MAX_DENSE", N)
+    first = covariance_for(prior, system_for(prior, systems.ExactSystem))
+    second, weights = first.copy(), np.linspace(0, 1, N, dtype=np.float32)
+    second.shrink(second.column(1), 1 / (second.diagonal[1] + 1 / 0.2))
+    before = conditioned(dense(prior), LABELLED, PRECISION)[0]
+    after = conditioned(dense(prior), np.r_[LABELLED, 1], np.r_[PRECISION, 0.2])[0]
+    assert np.allclose(first.column(7).values, before[7], atol=2e-3)
+    assert np.allclose(second.diagonal, after.diagonal(), atol=2e-3)
+    assert np.allclose(second.weighted_squares(weights, 1, None), weights @ after**2, rtol=1e-3)
+
+
+def test_a_solver_that_runs_out_of_iterations_says_so(prior, monkeypatch):
+    system = system_for(prior, systems.IterativeSystem)
+    system.solve(np.ones((len(LABELLED), 1)))
+    assert system.converged
+    monkeypatch.setattr(systems, "MAX_ITERATIONS", 1)
+    system.solve(np.arange(len(LABELLED))[:, None] % 2)
+    assert not system.converged
 
 
 @pytest.mark.parametrize("width", [1, 7])
@@ -57,7 +88,7 @@ def test_leading_eigenvectors_equal_lapacks():
     assert np.allclose(abs(vectors[:, :4].T @ exact_vectors[:, :-5:-1]), np.eye(4), atol=0.02)
 
 
-@pytest.mark.parametrize("kind", [systems.ExactSystem, systems.SampledSystem])
+@pytest.mark.parametrize("kind", [systems.ExactSystem, systems.IterativeSystem])
 @pytest.mark.parametrize("width", [1, 3])
 def test_systems_solve(prior, kind, width):
     values = np.random.default_rng(1).normal(size=(len(LABELLED), width))
@@ -65,7 +96,7 @@ def test_systems_solve(prior, kind, width):
     assert np.allclose(system_for(prior, kind).solve(values), expected, atol=1e-3)
 
 
-@pytest.mark.parametrize(("kind", "error"), [("ExactSystem", 1e-3), ("SampledSystem", 0.25)])
+@pytest.mark.parametrize(("kind", "error"), [("ExactSystem", 1e-3), ("IterativeSystem", 0.25)])
 def test_cavities_leave_one_out_and_variances_are_the_posteriors(prior, kind, error, monkeypatch):
     monkeypatch.setattr(systems, "N_SAMPLES", 2000)
     kernel, system = dense(prior), system_for(prior, getattr(systems, kind))
@@ -75,13 +106,13 @@ def test_cavities_leave_one_out_and_variances_are_the_posteriors(prior, kind, er
     ]
     assert np.allclose(system.cavity_variance, cavities, rtol=error)
     expected = conditioned(kernel, LABELLED, PRECISION)[0].diagonal()
-    assert np.allclose(Covariance(prior, LABELLED, system).diagonal, expected, rtol=error)
+    assert np.allclose(covariance_for(prior, system).diagonal, expected, rtol=error)
 
 
 @pytest.mark.parametrize("most_later", [3, 100])
 def test_later_answers_equal_conditioning_on_them(prior, most_later, monkeypatch):
-    monkeypatch.setattr(covariance, "MOST_LATER", most_later)
-    first = Covariance(prior, LABELLED, system_for(prior, systems.ExactSystem))
+    monkeypatch.setattr(covariance, "MAX_LATER", most_later)
+    first = covariance_for(prior, system_for(prior, systems.ExactSystem))
     untouched, second, later = first.times(np.eye(N), np.arange(N)), first.copy(), [1, 3, 1, 50]
     for vertex in later:
         column = second.column(vertex)
@@ -91,14 +122,14 @@ def test_later_answers_equal_conditioning_on_them(prior, most_later, monkeypatch
     assert np.allclose(second.diagonal, expected.diagonal(), atol=2e-3)
     assert np.array_equal(first.times(np.eye(N), np.arange(N)), untouched)
     weights = np.linspace(0, 1, N)
-    sketch = second.sketch(weights, 4000, np.random.default_rng(0))
+    sketch = second.weighted_squares(weights, 4000, np.random.default_rng(0))
     assert np.allclose(sketch, weights @ expected**2, rtol=0.15)
 
 
 @pytest.mark.parametrize("most_later", [3, 100])
 def test_a_block_follows_answers_in_and_outside_it(prior, most_later, monkeypatch):
-    monkeypatch.setattr(covariance, "MOST_LATER", most_later)
-    shrinking = Covariance(prior, LABELLED, system_for(prior, systems.ExactSystem))
+    monkeypatch.setattr(covariance, "MAX_LATER", most_later)
+    shrinking = covariance_for(prior, system_for(prior, systems.ExactSystem))
     vertices, later, weights = np.array([50, 1, 3, 20]), [1, 7, 3, 1, 50], np.ones(N, np.float32)
     block = shrinking.block(vertices)
     for vertex in later:

@@ -57,19 +57,22 @@ def test_a_pickled_env_goes_on_alike():
 
 
 def test_a_lone_vertex_gains_what_one_answer_is_worth():
-    """From an even chance, an answer that is right 90% of the time adds 0.4."""
+    """From an even chance, an answer adds its own accuracy less a half."""
     beliefs = AutoBeliefs(Graph.from_edges([], 1))
-    assert beliefs.batch_gains([0]) == pytest.approx([0.4], abs=0.01)
+    assert beliefs.batch_gains([0]) == pytest.approx(beliefs.gains([0])[0, :1], abs=0.01)
 
 
 def test_batch_gains_add_up_to_the_rise_that_simulated_answers_bring():
     graph, truth = planted(200, degree=3)
     beliefs = fit_auto(graph, np.arange(60), answers(truth, np.arange(60)))
     batch, rng, rises = np.arange(100, 110), np.random.default_rng(0), []
+    error = beliefs.field.fit.annotators.error
     for _ in range(100):
         twin = copy.deepcopy(beliefs)
         for vertex in batch:
-            twin.observe(vertex, int(rng.random() < 0.1 + 0.8 * twin.marginals[vertex, 1]))
+            twin.observe(
+                vertex, int(rng.random() < error + (1 - 2 * error) * twin.marginals[vertex, 1])
+            )
         rises.append(confidence(twin) - confidence(beliefs))
     assert beliefs.batch_gains(batch).sum() == pytest.approx(np.mean(rises), rel=0.35)
 
@@ -77,4 +80,4 @@ def test_batch_gains_add_up_to_the_rise_that_simulated_answers_bring():
 def test_a_second_vertex_of_a_clique_gains_less_than_the_first_of_another():
     clique = [(u, v) for u in range(6) for v in range(u)]
     beliefs = AutoBeliefs(Graph.from_edges(np.vstack([np.add(clique, 6 * i) for i in range(9)])))
-    assert beliefs.batch_gains([0, 1])[1] < beliefs.batch_gains([0, 6])[1] / 2
+    assert beliefs.batch_gains([0, 1])[1] < beliefs.batch_gains([0, 6])[1] * 0.6

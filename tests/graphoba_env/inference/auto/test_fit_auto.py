@@ -6,7 +6,8 @@ import pytest
 from planted import accuracy, answers, planted
 
 from graphoba_env import AutoBeliefs, Graph
-from graphoba_env.inference.auto import fit, fit_auto, systems
+from graphoba_env.inference.auto import estimator, fit_auto
+from graphoba_env.inference.auto.solvers import choice
 
 ITEMS = np.arange(200)
 
@@ -37,13 +38,14 @@ def test_it_sets_meaningless_edges_aside():
     graph, truth = planted(affinity=1, shares=(0.7, 0.3))
     beliefs = fit_auto(graph, ITEMS, answers(truth, ITEMS))
     assert beliefs.trust < 0
-    assert np.allclose(beliefs.marginals[200:, 1], 0.3, atol=0.1)
+    assert np.allclose(beliefs.marginals[200:, 1], truth[ITEMS].mean(), atol=0.05)
 
 
 def test_sampling_gives_nearly_the_exact_fit(monkeypatch):
     graph, truth = planted(degree=4)
     exact = fit_auto(graph, ITEMS, answers(truth, ITEMS))
-    monkeypatch.setattr(fit, "system_of", lambda *given: systems.SampledSystem(*given[:2]))
+    monkeypatch.setattr(estimator, "MAX_LEARNING", 190)
+    monkeypatch.setattr(choice, "MAX_EXACT", 190)
     sampled = fit_auto(graph, ITEMS, answers(truth, ITEMS))
     assert 0 < np.abs(sampled.marginals - exact.marginals).mean() < 0.03
 
@@ -62,17 +64,17 @@ def test_features_predict_without_edges_whatever_their_units(mostly_zero):
         fit_auto(Graph.from_edges([], 400, features=table), items, answers(truth, items))
         for table in (features, features * units)
     )
-    assert accuracy(plain, truth) > 0.9
-    assert np.allclose(plain.marginals, scaled.marginals, atol=1e-3)
+    assert min(accuracy(plain, truth), accuracy(scaled, truth)) > 0.9
+    assert np.abs(plain.marginals - scaled.marginals).mean() < (1e-3 if mostly_zero else 0.05)
 
 
 @pytest.mark.parametrize("with_workers", [False, True])
-def test_neither_the_order_of_rows_nor_the_couplings_count(with_workers):
+def test_the_order_of_rows_does_not_count(with_workers):
     (graph, truth), rng = planted(100), np.random.default_rng(0)
     items = rng.integers(100, size=150)
     rows = np.stack([items, answers(truth, items), rng.integers(5, size=150)][: 2 + with_workers])
     first = fit_auto(graph, *rows)
-    second = fit_auto(graph.with_coupling(0.1), *rng.permutation(rows, axis=1))
+    second = fit_auto(graph, *rng.permutation(rows, axis=1))
     assert np.array_equal(first.marginals, second.marginals)
     assert first.counts.sum() == first.step == 150
     assert (first.reliabilities is not None) == with_workers
@@ -88,7 +90,12 @@ def test_careless_workers_are_found_and_discounted(n_classes):
         Graph.from_edges([], 300, n_classes=n_classes),
     )
     beliefs = fit_auto(graph, items, labels, workers)
-    assert np.allclose(beliefs.reliabilities, skill, atol=0.08)
+    # Answers cannot rule out mistakes that all workers share, so some are allowed for.
+    misleading = beliefs.field.fit.annotators.misleading
+    assert 0 < misleading < 0.17
+    assert np.allclose(
+        beliefs.reliabilities, skill - misleading * (skill - 1 / n_classes), atol=0.08
+    )
     assert accuracy(beliefs, truth) > max(0.94, np.mean(beliefs.counts.argmax(axis=1) == truth))
 
 

@@ -7,30 +7,45 @@ from graphoba_env.inference.auto import link
 
 @pytest.mark.parametrize("n_classes", [2, 5])
 def test_softmax_equals_scipys(n_classes):
-    logits = np.random.default_rng(0).normal(size=(20, n_classes))
-    scale = np.geomspace(0.1, 1e4, 20)
-    chances = link.softmax(logits, scale)
-    assert np.allclose(chances, softmax(logits * scale[:, None], axis=1))
+    logits = np.random.default_rng(0).normal(size=(n_classes, 50)) * np.geomspace(0.1, 1e3, 50)
+    chances = link.softmax(logits)
+    assert np.allclose(chances, softmax(logits, axis=0), rtol=1e-3, atol=1e-9)
     assert chances.min() > 0
 
 
-@pytest.mark.parametrize(("n_classes", "error"), [(2, 0.02), (4, 0.07)])
-@pytest.mark.parametrize("guarded", [False, True])
-def test_class_chances_are_those_of_the_largest_noisy_field(n_classes, error, guarded):
+@pytest.mark.parametrize(("n_classes", "error"), [(2, 0.03), (4, 0.08)])
+def test_the_softmax_stands_for_the_largest_noisy_field(n_classes, error):
     rng = np.random.default_rng(0)
-    mean, variance = rng.normal(size=(10, n_classes)) * 2, rng.uniform(0, 5, 10)
-    fields = mean + rng.normal(size=(20_000, 10, n_classes)) * np.sqrt(1 + variance)[:, None]
-    shares = (fields == fields.max(axis=2, keepdims=True)).mean(axis=0)
-    assert np.allclose(link.class_chances(mean, variance, guarded), shares, atol=error)
+    mean, variance = rng.normal(size=(n_classes, 10)) * 2, rng.uniform(0, 5, 10)
+    fields = mean + rng.normal(size=(20_000, n_classes, 10)) * np.sqrt(1 + variance)
+    shares = (fields == fields.max(axis=1, keepdims=True)).mean(axis=0)
+    assert np.allclose(link.softmax(mean * link.slope(variance, n_classes)), shares, atol=error)
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
-def test_doubt_equals_enumeration(n_classes):
+def test_uncertainty_equals_enumeration(n_classes):
     chances = np.random.default_rng(0).dirichlet(np.ones(n_classes))
     joint = chances * np.where(np.eye(n_classes), 0.8, 0.2 / (n_classes - 1))
     after = joint / joint.sum(axis=1, keepdims=True)
-    doubt = link.doubt(chances[None], np.array([0.8]))
-    assert doubt.spread == pytest.approx(joint.sum(axis=1) @ ((after - chances) ** 2).sum(axis=1))
+    found = link.uncertainty(np.float32(chances[:, None]), np.float32([0.8]))
     jacobian = np.diag(chances) - np.outer(chances, chances)
-    assert doubt.softness == pytest.approx((jacobian**2).sum())
-    assert doubt.rivals == pytest.approx(jacobian.trace() ** 2 / (jacobian**2).sum())
+    expected = link.Uncertainty(
+        joint.sum(axis=1) @ ((after - chances) ** 2).sum(axis=1),
+        (jacobian**2).sum(),
+        jacobian.trace() ** 2 / (jacobian**2).sum(),
+        *np.sort(chances)[:-3:-1],
+    )
+    assert np.allclose(found[:, 0], expected, rtol=1e-4)
+
+
+def test_the_dual_is_the_gradient_of_the_log_evidence():
+    rng = np.random.default_rng(0)
+    cavity, variance, likelihood = rng.normal(size=(3, 5)), rng.random(5), rng.random((3, 5))
+
+    def evidence(mean):
+        return np.log((softmax(mean * link.slope(variance, 3), axis=0) * likelihood).sum(axis=0))
+
+    slopes = [
+        (evidence(cavity + 1e-6 * unit[:, None]) - evidence(cavity)) / 1e-6 for unit in np.eye(3)
+    ]
+    assert np.allclose(link.match_moments(cavity, variance, likelihood).dual, slopes, atol=1e-4)

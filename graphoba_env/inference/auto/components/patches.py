@@ -1,4 +1,4 @@
-"""Patterns for graphs that are many hops across, such as grids, roads and chains.
+"""Basis functions for graphs that are many hops across, such as grids, roads and chains.
 
 There the leading eigenvalues crowd so closely that eigenvectors of a fixed cost reach only a few
 dozen hops. Random cuts into patches reach any distance: the nearer two vertices are, the more
@@ -8,37 +8,37 @@ often they share a patch.
 import numpy as np
 from scipy import sparse
 
-from ...compiled.jit import kernel
-from .basis import Family
+from ....compiled.jit import kernel
+from ..priors import PRIORS
+from .basis import Component
 
 # Eigenvectors suffice on fewer vertices, or where half are within so many hops of one.
-FEWEST_VERTICES, FEWEST_HOPS = 4000, 30
+MIN_VERTICES, MIN_HOPS = 4000, 30
 PATCH_COUNTS = 32, 256, 2048, 16384
-SMALLEST_PATCH = 12
-# The solver holds a dense matrix over the patches of these families.
-MOST_BROAD = 256
+MIN_PATCH = 12
+# The solver holds a dense matrix over the patches of these components.
+MAX_BROAD = 256
 CUTS = 4
 
 
-def patch_families(adjacency: sparse.csr_array, component: np.ndarray) -> list[Family]:
-    """A family for each size of patch, or none if the graph is small or a small world."""
+def patch_components(adjacency: sparse.csr_array, component: np.ndarray) -> list[Component]:
+    """Return a component for each size of patch, or none if the graph is small or a small world."""
     n = len(component)
-    if n < FEWEST_VERTICES:
+    if n < MIN_VERTICES:
         return []
     firsts = np.unique(component, return_index=True)[1]
-    if np.median(_nearest(adjacency, firsts)[1]) < FEWEST_HOPS:
+    if np.median(_nearest(adjacency, firsts)[1]) < MIN_HOPS:
         return []
     rng = np.random.default_rng(0)
     return [
-        Family(
+        Component(
             f"{count:,} patches",
             _patches(adjacency, count, rng),
-            2.0,
-            1.5,
-            broad=count <= MOST_BROAD,
+            PRIORS.patches,
+            broad=count <= MAX_BROAD,
         )
         for count in PATCH_COUNTS
-        if count * SMALLEST_PATCH <= n
+        if count * MIN_PATCH <= n
     ]
 
 

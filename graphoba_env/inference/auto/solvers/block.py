@@ -4,18 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiled.jit import kernel
+from ....compiled.jit import kernel
+
+_NONE = np.zeros(0, np.float32)
 
 
 class Column(NamedTuple):
-    """A column of C, and how it is made: values = K[:, rows]·coefficients.
+    """The column of C at a vertex.
 
-    The last of the rows is the column's own vertex.
+    Attributes:
+        coefficients: where C is not formed, values = K[:, (*rows, vertex)]·coefficients, for the
+            rows of the `Covariance` that made it.
     """
 
+    vertex: int
     values: np.ndarray
-    rows: np.ndarray
-    coefficients: np.ndarray
+    coefficients: np.ndarray = _NONE
 
 
 class Block:
@@ -26,7 +30,11 @@ class Block:
     """
 
     def __init__(
-        self, vertices: np.ndarray, values: np.ndarray, coefficients: np.ndarray, origin: object
+        self,
+        vertices: np.ndarray,
+        values: np.ndarray,
+        coefficients: np.ndarray = _NONE,
+        origin: object = None,
     ) -> None:
         self.vertices, self.origin = vertices, origin
         self._values, self._coefficients = values, coefficients
@@ -40,32 +48,32 @@ class Block:
         self._terms.append((column.coefficients, shares))
 
     def weighted_squares(self, weights: np.ndarray) -> np.ndarray:
-        """For each of the vertices v, Σᵤ weights[u]·C[u, v]²."""
+        """Return Σᵤ weights[u]·C[u, v]² for each of the vertices v."""
         nothing = np.zeros(len(weights), np.float32), np.zeros(len(self.vertices), np.float32)
         for left, right in self._waiting or [nothing]:
             squares = np.zeros(len(self.vertices), np.float32)
-            _subtract_and_weigh(self._values, left, right, weights, squares)
+            _subtract_and_sum(self._values, left, right, weights, squares)
         self._waiting = []
         return squares
 
-    def column(self, vertex: int, rows: np.ndarray) -> Column | None:
-        """C[:, vertex] if it is here, without a solve or a product. `rows` are C's by now."""
+    def column(self, vertex: int, n_rows: int) -> Column | None:
+        """Return C[:, vertex] if it is here, without a solve. C has `n_rows` by now."""
         places = np.flatnonzero(self.vertices == vertex)
         if self._waiting or not len(places):
             return None
-        coefficients = np.zeros(len(rows) + 1, np.float32)
+        coefficients = np.zeros(n_rows + 1, np.float32)
         coefficients[: len(self._coefficients)] = self._coefficients[:, places[0]]
         coefficients[-1] = 1
         for term, shares in self._terms:
             coefficients[: len(term)] -= shares[places[0]] * term
-        return Column(self._values[:, places[0]].copy(), np.append(rows, vertex), coefficients)
+        return Column(vertex, self._values[:, places[0]].copy(), coefficients)
 
 
 @kernel(allocates=False, fastmath=True)
-def _subtract_and_weigh(
+def _subtract_and_sum(
     matrix: np.ndarray, left: np.ndarray, right: np.ndarray, weights: np.ndarray, out: np.ndarray
 ) -> None:
-    """In one pass, since a large matrix is bound by memory."""
+    """Subtract left·rightᵀ and sum weighted squares in one pass, which is bound by memory."""
     for row in range(len(left)):
         factor, weight = left[row], weights[row]
         for place in range(len(right)):

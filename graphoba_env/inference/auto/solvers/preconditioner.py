@@ -1,14 +1,14 @@
-"""What makes conjugate gradients take few steps, however many vertices a pattern covers."""
+"""What makes conjugate gradients take few steps, however many vertices a function covers."""
 
 import numpy as np
 from scipy import sparse
 
-from .basis import Prior
+from ..components.basis import Prior
 
 
 class Preconditioner:
     """Nearly (I + √precision·K·√precision)⁻¹, by Woodbury's identity: exact in the wide and the
-    broad patterns, and diagonal in the rest."""
+    broad basis functions, and diagonal in the rest."""
 
     def __init__(self, prior: Prior, precision: np.ndarray) -> None:
         basis, n_wide = prior.basis, prior.basis.wide.shape[1]
@@ -19,7 +19,7 @@ class Preconditioner:
         rest -= precision * (basis.row_energy @ (prior.variances * basis.broad))
         self._rest = np.maximum(rest, 1).astype(np.float32)[:, None]
 
-        chosen = np.flatnonzero(basis.broad[basis.family[n_wide:]])
+        chosen = np.flatnonzero(basis.broad[basis.owner[n_wide:]])
         wide = wide.astype(float)
         self._broad = None
         if len(chosen):

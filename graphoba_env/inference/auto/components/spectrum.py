@@ -12,7 +12,7 @@ Operator = Callable[[np.ndarray], np.ndarray]
 def leading_eigenvectors(
     operator: Operator, size: int, rank: int, degrees: Sequence[int]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """At most `rank` of the largest eigenvalues of a symmetric operator, and their vectors.
+    """Return at most `rank` of the largest eigenvalues of a symmetric operator, and their vectors.
 
     Subspace iteration, each round with a Chebyshev filter of one of the `degrees`, which needs
     eigenvalues in [-1, 1]; degree 1 is a plain power step. Short of convergence the vectors are
@@ -55,6 +55,6 @@ def _orthonormal(vectors: np.ndarray) -> np.ndarray:
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    """Rows of length 1, so that no vertex starts out surer than another. Tiny rows stay tiny."""
+    """Scale rows to length 1, so that no vertex starts out surer. Tiny rows stay tiny."""
     squares = np.einsum("ij,ij->i", matrix, matrix)
     return matrix / np.sqrt(squares + 1e-6 * squares.mean() + 1e-30)[:, None]

@@ -3,17 +3,25 @@ other and `auto` runs up to five times as long, so SciPy's routines get one thre
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
+
+# No BLAS starts threads for a smaller matrix, and setting the limit would cost more than the work.
+MIN_THREADED = 64
 
 _pools = cache(ThreadpoolController)
 # The limit holds for the whole process, and two at once would restore the wrong number.
 _limiting = threading.RLock()
 
 
+def one_blas_thread(size: int) -> AbstractContextManager[None]:
+    """Return a context for SciPy's routines on a square matrix of this size."""
+    return _limited() if size >= MIN_THREADED else nullcontext()
+
+
 @contextmanager
-def one_blas_thread() -> Iterator[None]:
+def _limited() -> Iterator[None]:
     with _limiting, _pools().limit(limits=1, user_api="blas"):
         yield

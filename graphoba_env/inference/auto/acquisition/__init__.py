@@ -1,0 +1,1 @@
+"""Which items to send out next, and to whom."""

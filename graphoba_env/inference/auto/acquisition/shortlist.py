@@ -1,0 +1,52 @@
+"""Exact scores for a few items that a random sketch has found promising."""
+
+import numpy as np
+
+from .scores import Scores
+
+# A list is shorter on a big graph, where its columns are dear.
+LENGTH, LENGTH_IF_BIG, BIG = 128, 64, 8000
+# A list serves more picks where each changes less: after many labels, or on a huge graph.
+MIN_PICKS, MAX_PICKS, LABELS_A_PICK, VERTICES_A_PICK = 8, 34, 40, 10_000
+# Noise in the log scores spreads a list out: the very best tend to be neighbours.
+SCATTER = 0.3
+
+
+class Shortlist:
+    """Items with their columns of the field's covariance C.
+
+    Args:
+        scores: The present scores.
+        factors: (N,) what multiplies each item's score; 0 where it cannot be sent out.
+        n_labels: The answers so far.
+        rng: For the sketch, and for ties.
+
+    Attributes:
+        block: the columns. Call its `shrink` whenever C shrinks.
+    """
+
+    def __init__(
+        self, scores: Scores, factors: np.ndarray, n_labels: int, rng: np.random.Generator
+    ) -> None:
+        picks = max(n_labels // LABELS_A_PICK, len(factors) // VERTICES_A_PICK, MIN_PICKS)
+        self._picks_left = picks = min(picks, MAX_PICKS)
+        vertices = rng.permutation(np.flatnonzero(factors))
+        length = LENGTH_IF_BIG if len(factors) > BIG else LENGTH
+        if len(vertices) > length:
+            rough = (scores.of_all(length // 4, rng) * factors)[vertices].astype(float)
+            noisy = np.log(rough + 1e-300) + SCATTER * rng.gumbel(size=len(rough))
+            noisy[np.argpartition(-rough, picks)[:picks]] = np.inf
+            vertices = vertices[np.argpartition(-noisy, length)[:length]]
+        self._vertices = vertices
+        self.block = scores.plan.covariance.block(vertices)
+
+    def can_serve(self, factors: np.ndarray) -> bool:
+        """Return whether the list is still good for another pick."""
+        return self._picks_left > 0 and bool(factors[self._vertices].any())
+
+    def pick(self, scores: Scores, factors: np.ndarray) -> int:
+        """Return the item of the highest score."""
+        vertices, reach = self._vertices, self.block.weighted_squares(scores.weights)
+        values = np.where(factors[vertices], scores.of(vertices, reach) * factors[vertices], -1)
+        self._picks_left -= 1
+        return int(vertices[values.argmax()])

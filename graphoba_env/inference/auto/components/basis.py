@@ -1,0 +1,195 @@
+"""Kernel components as basis functions, and the prior covariance that they give."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..priors import PRIORS, LogNormal
+from . import products
+
+ALL = slice(None)
+Rows = np.ndarray | slice
+
+
+class Component(NamedTuple):
+    """Basis functions whose weights share one variance.
+
+    Attributes:
+        functions: (N, M), dense or sparse, with rows of length about 1.
+        group: the components of one group have correlated priors. An empty name is no group.
+        broad: whether sparse functions are few and each cover many vertices.
+    """
+
+    name: str
+    functions: np.ndarray | sparse.csr_array
+    prior: LogNormal
+    group: str = "edges"
+    broad: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """A matrix F with a row a vertex and a column a basis function: dense ones, then sparse ones.
+
+    A field is F·w. With independent weights w its covariance is F·diag(variances)·Fᵀ.
+
+    Attributes:
+        owner: (M,) the component of each function.
+        row_energy: (N, G) the squared length of each row within each component.
+        prior_variance: (G,) the median of each component's variance.
+        prior_precision: (G, G) of the logarithms of those variances.
+        broad: (G,) as in `Component`.
+    """
+
+    wide: np.ndarray
+    local: sparse.csr_array
+    owner: np.ndarray
+    row_energy: np.ndarray
+    names: tuple[str, ...]
+    prior_variance: np.ndarray
+    prior_precision: np.ndarray
+    broad: np.ndarray
+
+    @classmethod
+    def of(cls, components: Sequence[Component]) -> Basis:
+        """Join components, leaving out those without functions."""
+        kept = [component for component in components if component.functions.shape[1]]
+        kept.sort(key=lambda component: sparse.issparse(component.functions))
+        names, blocks, priors, groups, broad = zip(*kept, strict=True)
+        variances, spreads = np.array([(prior.median, prior.spread) for prior in priors]).T
+        group = np.array(groups)
+        together = PRIORS.group_spread**2 * ((group[:, None] == group) & (group != ""))
+        # In this order, and with narrow indices, the temporary copies stay small.
+        energy = np.stack([(block**2).sum(axis=1) for block in blocks], axis=1, dtype=np.float32)
+        local = [products.compact(block) for block in blocks if sparse.issparse(block)]
+        local = local or [sparse.csr_array((len(energy), 0))]
+        joined = products.compact(sparse.hstack(local, format="csr"))
+        return cls(
+            np.hstack([block for block in blocks if not sparse.issparse(block)], dtype=np.float32),
+            joined,
+            np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks]),
+            energy,
+            names,
+            variances,
+            np.linalg.inv(np.diag(spreads**2) + together),
+            np.array(broad),
+        )
+
+    def with_component(self, component: Component) -> Basis:
+        """Return this basis with one more dense component, which belongs to no group."""
+        functions, n_wide = np.asarray(component.functions, np.float32), self.wide.shape[1]
+        precision = np.pad(self.prior_precision, (0, 1))
+        precision[-1, -1] = component.prior.spread**-2
+        return Basis(
+            np.hstack([self.wide, functions]),
+            self.local,
+            np.insert(self.owner, n_wide, [len(self.names)] * functions.shape[1]),
+            np.column_stack([self.row_energy, np.einsum("ij,ij->i", functions, functions)]),
+            (*self.names, component.name),
+            np.append(self.prior_variance, component.prior.median),
+            precision,
+            np.append(self.broad, False),
+        )
+
+    def restricted(self, rows: np.ndarray) -> tuple[Basis, np.ndarray]:
+        """Return the basis of some vertices, and which sparse functions touch them and are kept."""
+        local, n_wide = self.local[rows], self.wide.shape[1]
+        used = np.flatnonzero(np.bincount(local.indices, minlength=local.shape[1]))
+        basis = replace(
+            self,
+            wide=self.wide[rows],
+            local=products.compact(local[:, used]),
+            owner=np.concatenate([self.owner[:n_wide], self.owner[n_wide + used]]),
+            row_energy=self.row_energy[rows],
+        )
+        return basis, used
+
+    @property
+    def n_rows(self) -> int:
+        """The number of vertices."""
+        return len(self.wide)
+
+    @cached_property
+    def grams(self) -> np.ndarray:
+        """(G, N, N) each component's F·Fᵀ."""
+        return self.summed_grams(np.arange(len(self.names)), np.ones(len(self.names)))
+
+    def summed_grams(self, targets: np.ndarray, scales: np.ndarray) -> np.ndarray:
+        """Add each component's F·Fᵀ, times its scale, to the (N, N) matrix that is its target."""
+        dense, owners = np.split(self.owner, [self.wide.shape[1]])
+        out = np.zeros((targets.max() + 1, self.n_rows, self.n_rows), np.float32)
+        wide = self.wide * np.sqrt(scales, dtype=np.float32)[dense]
+        for target in set(targets[dense].tolist()):
+            part = wide[:, targets[dense] == target]
+            np.matmul(part, part.T.copy(), out=out[target])
+        products.add_outer(out, self.by_function, targets[owners], scales[owners])
+        return out
+
+    def project(self, values: np.ndarray, rows: Rows = ALL) -> np.ndarray:
+        """Return the (M, P) matrix F[rows]ᵀ·values."""
+        values = np.ascontiguousarray(values, dtype=np.float32)
+        weights = np.zeros((len(self.owner), values.shape[1]), np.float32)
+        n_wide = self.wide.shape[1]
+        np.matmul(self.wide[rows].T, values, out=weights[:n_wide])
+        listed = None if isinstance(rows, slice) else rows
+        products.add_transposed(weights[n_wide:], self.local, values, listed)
+        return weights
+
+    def expand(self, weights: np.ndarray, kept: np.ndarray | None = None) -> np.ndarray:
+        """Return (N, P) F·weights. Sparse weights of zero cost little, or are not among `kept`."""
+        n_wide = self.wide.shape[1]
+        field = self.wide @ weights[:n_wide]
+        products.add_transposed(field, self.by_function, weights[n_wide:], kept)
+        return field
+
+    def expand_at(self, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Return F[rows]·weights."""
+        n_wide = self.wide.shape[1]
+        local = products.times(self.local, weights[n_wide:], rows)
+        return self.wide[rows] @ weights[:n_wide] + local
+
+    @cached_property
+    def by_function(self) -> sparse.csr_array:
+        """The sparse functions, a row each."""
+        return products.compact(self.local.T)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Basis:
+        return self
+
+
+class Prior:
+    """The covariance K of the field before any answer. It is applied, and never formed."""
+
+    def __init__(self, basis: Basis, variances: np.ndarray) -> None:
+        self.basis, self.variances = basis, variances
+        self.diagonal = basis.row_energy @ variances.astype(np.float32)
+        self.weight_variances = variances.astype(np.float32)[basis.owner, None]
+
+    def times(self, values: np.ndarray, rows: Rows = ALL) -> np.ndarray:
+        """Return the (N, P) matrix K[:, rows]·values."""
+        return self.basis.expand(self.weights(values, rows))
+
+    def weights(self, values: np.ndarray, rows: Rows = ALL) -> np.ndarray:
+        """Return the (M, P) weights of the basis functions in K[:, rows]·values."""
+        weights = self.basis.project(values, rows)
+        weights *= self.weight_variances
+        return weights
+
+    def sample(self, n_samples: int, rng: np.random.Generator) -> np.ndarray:
+        """Return (N, n_samples) fields with covariance K."""
+        weights = random_signs(rng, len(self.weight_variances), n_samples)
+        weights *= np.sqrt(self.weight_variances)
+        return self.basis.expand(weights)
+
+
+def random_signs(rng: np.random.Generator, n_rows: int, n_columns: int) -> np.ndarray:
+    """Return noise of variance 1, several times cheaper than Gaussian noise."""
+    size = n_rows * n_columns
+    bits = np.unpackbits(np.frombuffer(rng.bytes(size // 8 + 1), np.uint8), count=size)
+    return (2 * bits.view(np.int8) - 1).astype(np.float32).reshape(n_rows, n_columns)

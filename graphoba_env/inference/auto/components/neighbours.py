@@ -1,0 +1,41 @@
+"""The graph that joins each item to its nearest neighbours in feature space."""
+
+import numpy as np
+from scipy import sparse
+
+N_NEIGHBOURS = 10
+MAX_EXACT = 6000
+ROWS_AT_ONCE = 512
+PROBED_CELLS = 6
+
+
+def nearest_neighbours(points: np.ndarray) -> sparse.csr_array:
+    """Return an adjacency with 1 for items that list each other, and ½ where only one does."""
+    n, k = len(points), min(N_NEIGHBOURS + 1, len(points))
+    points = np.ascontiguousarray(points, np.float32)
+    found = (_exact if n <= MAX_EXACT else _approximate)(points, k).ravel()
+    items = np.arange(n).repeat(k)
+    kept = (found != items) & (found >= 0)
+    listed = sparse.csr_array((np.full(kept.sum(), 0.5), (items[kept], found[kept])), (n, n))
+    return listed + listed.T
+
+
+def _exact(points: np.ndarray, k: int) -> np.ndarray:
+    halves, found = np.einsum("ij,ij->i", points, points) / 2, np.empty((len(points), k), int)
+    for start in range(0, len(points), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        found[rows] = np.argpartition(halves - points[rows] @ points.T, k - 1)[:, :k]
+    return found
+
+
+def _approximate(points: np.ndarray, k: int) -> np.ndarray:
+    """Search Faiss's inverted file, which is deterministic. It gives −1 where it finds too few."""
+    import faiss
+
+    n, width = points.shape
+    index = faiss.IndexIVFFlat(faiss.IndexFlatL2(width), width, int(2 * n**0.5))
+    index.cp.max_points_per_centroid, index.cp.min_points_per_centroid = 32, 1
+    index.nprobe = PROBED_CELLS
+    index.train(points)
+    index.add(points)
+    return index.search(points, k)[1]

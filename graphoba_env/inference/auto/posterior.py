@@ -1,0 +1,199 @@
+"""The beliefs about all items after a fit, kept up to date one answer at a time."""
+
+from __future__ import annotations
+
+import copy
+
+import numpy as np
+
+from ...compiled.jit import kernel
+from . import link
+from .annotators.answers import NO_GOLD, Answers
+from .annotators.confusion import confusion_of
+from .annotators.likelihood import Items, items_from
+from .components.basis import Basis
+from .consensus import consensus, hidden_errors
+from .ep import Fit
+from .priors import PRIORS
+from .solvers.block import Column
+from .solvers.choice import covariance_of
+from .solvers.systems import System
+
+# The share of its cavity's precision that an item keeps, however rounding falls.
+MIN_KEPT = np.float32(0.05)
+# Below this weight, the consensus is not worth its solve.
+MIN_CONSENSUS = 0.03
+
+
+class Posterior:
+    """The posterior of the field, and the classes that follow from it.
+
+    Arrays have a column an item. The site of an item is exp(shift·f − precision·f²/2).
+
+    Attributes:
+        mean: (K, N) of the field.
+        likelihood: (K, N) of each class, from an item's own answers.
+        sums: (K + 2, N) as in `Items`.
+        gold: (N,) as in `Answers`.
+        answered: the items that have a site.
+        n_answers: how many answers it has seen, gold included.
+        hidden_errors: how far errors are likely to lie in patches, from 0 to 1.
+        consensus_weight: that, times the share of the items that are answered.
+        own_power: the power to which the consensus lowers all else.
+        chances: (K, N) of each class.
+        confidence: Σ h, the sum of each item's largest chance.
+    """
+
+    def __init__(
+        self,
+        basis: Basis,
+        prior_mean: np.ndarray,
+        fit: Fit,
+        system: System,
+        answers: Answers,
+        items: Items,
+    ) -> None:
+        answered, n = answers.items, basis.n_rows
+        self.names, self.fit, self.answered = basis.names, fit, answered
+        self.covariance = covariance_of(basis, fit.variances, answered, system)
+        self.mean = prior_mean + self.covariance.fitted_mean(fit.dual)
+        self.precision, self.shift = np.zeros(n, np.float32), np.zeros_like(self.mean)
+        self.likelihood, self.gold = np.ones_like(self.mean), np.full(n, NO_GOLD)
+        self.sums = np.zeros((len(items.sums), n))
+        self.precision[answered], self.gold[answered] = fit.precision, answers.gold
+        self.shift[:, answered] = fit.dual + fit.precision * self.mean[:, answered]
+        self.likelihood[:, answered], self.sums[:, answered] = items.likelihood, items.sums
+        self.n_answers = len(answers.pairs) + int((answers.gold != NO_GOLD).sum())
+        self.own_power = 1.0
+        self._calibrate(1.0)
+        if len(answered) and len(basis.names) > 1:
+            self._allow_for_selection()
+        self.hidden_errors = hidden_errors(fit, answers) if len(basis.names) > 1 else 0.0
+        self.consensus_weight = self.hidden_errors * len(answered) / n
+        if self.consensus_weight > MIN_CONSENSUS:
+            self._lean_to(consensus(basis, fit.variances, answered, self.chances[:, answered]))
+
+    def _calibrate(self, typical: float) -> None:
+        calibration = self.fit.calibration
+        calibration = calibration._replace(sharpness=calibration.sharpness * typical**-0.3)
+        self.sharpness, outliers = calibration.sharpness, calibration.outliers * typical
+        self._offsets = np.empty_like(self.mean)
+        self._offsets[:] = calibration.offsets[:, None]
+        self._floor = (outliers / (1 - outliers) * calibration.shares).astype(np.float32)
+        self.predict()
+
+    def _allow_for_selection(self) -> None:
+        """Leaving one out is harsh on items that were chosen for being hard to foresee.
+
+        So the calibration is relaxed by how much easier than those the field finds all items.
+        """
+        errors = 1 - float(link.softmax(self.logits()).max(axis=0).mean())
+        typical = (errors + 0.01) / (self.fit.calibration.expected_errors + 0.01)
+        if typical < 1:
+            self._calibrate(typical)
+
+    def _lean_to(self, logits: np.ndarray) -> None:
+        self.own_power = 1 - PRIORS.patch_discount * self.consensus_weight
+        self.sharpness *= self.own_power
+        self._offsets = np.float32(self.own_power) * self._offsets
+        self._offsets += np.float32(self.consensus_weight) * logits
+        self.likelihood **= np.float32(self.own_power)
+        self.predict()
+
+    def predict(self) -> None:
+        """Work out `chances` and `confidence`."""
+        self.chances = self.logits()
+        self.confidence = _join(self.chances, self._floor, self.likelihood)
+
+    def logits(self) -> np.ndarray:
+        """Return the (K, N) calibrated logits of classes, from all but each item's own answers."""
+        slope = np.float32(self.sharpness * link.unit_slope(len(self.mean)))
+        variance = self.covariance.diagonal
+        return _logits(self.mean, variance, self.precision, self.shift, self._offsets, slope)
+
+    def observe(self, column: Column, annotator: int | None, label: int) -> None:
+        """Refit one site to one more answer, and leave the other sites as they are.
+
+        Args:
+            column: The covariance's column at the item.
+            annotator: Who answered, or None for gold.
+            label: The answer. Call `predict` to see what it has changed.
+        """
+        item, annotators = column.vertex, self.fit.annotators
+        at = slice(item, item + 1)
+        self.n_answers += 1
+        if not self.precision[item]:
+            self.answered = np.append(self.answered, item)
+        if annotator is None:
+            self.gold[item] = label
+        else:
+            self.sums[:-1, item] += np.log(confusion_of(annotators.confusions, annotator)[label])
+            self.sums[-1, item] += 1
+        likelihood = items_from(annotators, self.sums[:, at].copy(), self.gold[at]).likelihood
+        self.likelihood[:, at] = likelihood**self.own_power
+
+        mean, variance = self.mean[:, at].astype(float), max(float(column.values[item]), 1e-9)
+        old_precision = float(self.precision[item])
+        old_dual = self.shift[:, at] - old_precision * mean
+        cavity = variance / max(1 - old_precision * variance, float(MIN_KEPT))
+        likelihood = self.fit.calibration.seen_by_field(likelihood)
+        dual, (precision,) = link.match_moments(
+            mean - cavity * old_dual, np.array([cavity]), likelihood
+        )
+        move, added = cavity * (dual - old_dual), precision - old_precision
+        self.precision[item], self.shift[:, at] = precision, dual + precision * (mean + move)
+        self.mean += (move / variance).astype(np.float32) * column.values
+        self.covariance.shrink(column, added / max(1 + added * variance, float(MIN_KEPT)))
+
+    def copy(self) -> Posterior:
+        """Return a copy that can `observe` without changing this one."""
+        twin = copy.copy(self)
+        for name in "covariance", "mean", "precision", "shift", "likelihood", "gold", "sums":
+            setattr(twin, name, getattr(self, name).copy())
+        return twin
+
+    def warm_start(self, items: np.ndarray) -> Fit:
+        """Return a start for the next fit, whose answered `items` all have a site here."""
+        precision, mean = self.precision[items].astype(float), self.mean[:, items]
+        dual = self.shift[:, items] - precision * mean
+        return self.fit._replace(precision=precision, dual=dual, mean=mean)
+
+
+@kernel(fastmath=True)
+def _logits(
+    mean: np.ndarray,
+    variance: np.ndarray,
+    precision: np.ndarray,
+    shift: np.ndarray,
+    offsets: np.ndarray,
+    slope: np.float32,
+) -> np.ndarray:
+    n_classes, n = mean.shape
+    logits = np.empty((n_classes, n), np.float32)
+    cavity, steepness = np.empty(n, np.float32), np.empty(n, np.float32)
+    for item in range(n):
+        cavity[item] = variance[item] / max(link.ONE - precision[item] * variance[item], MIN_KEPT)
+        steepness[item] = slope / np.sqrt(link.ONE + cavity[item])
+    for k in range(n_classes):
+        for item in range(n):
+            dual = shift[k, item] - precision[item] * mean[k, item]
+            without_own = mean[k, item] - cavity[item] * dual
+            logits[k, item] = offsets[k, item] + steepness[item] * without_own
+    return logits
+
+
+@kernel(fastmath=True)
+def _join(logits: np.ndarray, floor: np.ndarray, likelihood: np.ndarray) -> float:
+    """Turn logits into chances in place, with outliers and own answers, and return Σ h."""
+    n_classes, n = logits.shape
+    scratch = np.empty(n, np.float32)
+    link.softmax_in_place(logits, scratch)
+    for k in range(n_classes):
+        for item in range(n):
+            logits[k, item] = (logits[k, item] + floor[k]) * likelihood[k, item]
+    link.normalise(logits, scratch)
+    link.largest_of(logits, scratch)
+    total = 0.0
+    for item in range(n):
+        total += scratch[item]
+    return total

@@ -1,0 +1,86 @@
+"""Every prior of `auto`, in one place. `docs/auto.md` has the equations that use them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class LogNormal:
+    """The prior of a variance: its median, and the standard deviation of its logarithm."""
+
+    median: float
+    spread: float
+
+    def times(self, factor: float) -> LogNormal:
+        """Return the prior of this variance multiplied by `factor`."""
+        return LogNormal(self.median * factor, self.spread)
+
+
+@dataclass(frozen=True)
+class Priors:
+    """The priors. A count of answers or items is the weight of a prior, in pseudo-observations."""
+
+    # The variance of each kernel component, where an item's own noise has variance 1.
+    base_rate: LogNormal = LogNormal(1.5, 1.5)
+    position: LogNormal = LogNormal(0.2, 1.0)
+    connected_components: LogNormal = LogNormal(5.0, 0.6)
+    like_neighbours: LogNormal = LogNormal(4.0, 0.6)
+    unlike_neighbours: LogNormal = LogNormal(0.1, 1.5)
+    regions: LogNormal = LogNormal(6.0, 0.6)
+    communities: LogNormal = LogNormal(0.3, 2.0)
+    opposite_sides: LogNormal = LogNormal(0.1, 2.0)
+    patches: LogNormal = LogNormal(2.0, 1.5)
+    couplings: LogNormal = LogNormal(30.0, 1.0)
+    own_features: LogNormal = LogNormal(3.0, 1.5)
+    sparse_features: LogNormal = LogNormal(2.0, 1.5)
+    smoothed_features: LogNormal = LogNormal(10.0, 1.5)
+    neighbours_features: LogNormal = LogNormal(1.0, 1.5)
+    nearest_neighbours: LogNormal = LogNormal(2.0, 1.5)
+    feature_regions: LogNormal = LogNormal(2.0, 1.5)
+    source_classes: LogNormal = LogNormal(2.0, 1.0)
+    features_without_edges: float = 3.0  # multiplies the features' variances
+    group_spread: float = 1.2  # edges, or features, may all be weak or strong together
+
+    # The link from the field to classes.
+    log_odds_of_structure: float = 1.0  # that edges or features say anything
+    sharpness: float = 1.25  # with two classes, if they do
+    sharpness_per_doubling: float = 0.18  # of the number of classes
+    sharpness_spread: float = 0.4
+    intercept_spread: float = 0.3
+    outliers: float = 0.2  # their share, over the share of errors that the field itself expects
+    outliers_shape: float = 3.0
+
+    # Annotators.
+    error: float = 0.09
+    error_answers: float = 20.0
+    max_slips: float = 1.6  # a slip falls on a label at most so many times as often as an answer
+    pooled_column_answers: float = 20.0
+    skill_answers: float = 5.0
+    habit_answers: float = 3.0
+    column_answers: float = 15.0
+    ambiguous_share: float = 0.1
+    ambiguous_items: float = 20.0
+    ambiguous_answers: float = 8.0
+    misleading_share: float = 0.16  # at most: it rises with the annotators' own error
+    misleading_error: float = 0.09  # the own error at which it is 63% of that
+    misleading_shape: float = 1.2
+
+    # Sources, and errors in patches.
+    dominance: float = 2.0  # a source has so many times the answers of all the rest
+    source_answers: int = 30  # and more than so many
+    source_weight: float = 0.8
+    source_spread: float = 0.5
+    patch_error: float = 0.08  # with fewer errors in sight, the rest are taken to lie in patches
+    patch_foreseen: float = 0.4  # less so, where the field foresees less than this
+    patch_noise: float = 5.0  # of an answer in the consensus, over the field's variance
+    patch_discount: float = 0.7  # of an item's own logits, where all errors lie in patches
+    patch_sharpness: float = 4.0  # of the consensus, over the log of the number of classes
+
+    # The model's own error, as standard deviations of the logit of the accuracy.
+    accuracy_spread: float = 0.22
+    accuracy_spread_one_item: float = 1.2  # falls with the root of the answered items
+    accuracy_spread_patches: float = 0.7
+
+
+PRIORS = Priors()

@@ -1,0 +1,1 @@
+"""Linear algebra with the covariance of the field, exact or iterative."""

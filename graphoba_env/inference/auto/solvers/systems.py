@@ -1,0 +1,122 @@
+"""The linear algebra of the answered items: W = (K + diag(1/precision))⁻¹.
+
+Both systems work with I + √precision·K·√precision, whose eigenvalues are all at least 1.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from ..components.basis import ALL, Prior, Rows, random_signs
+from .blas_threads import one_blas_thread
+from .gram import Gram
+from .preconditioner import Preconditioner
+
+N_SAMPLES = 32
+TOLERANCE = 2e-3
+MAX_ITERATIONS = 200
+# From this size on, a product with one vector is bound by memory, so it reads only the triangle.
+MIN_TRIANGULAR = 500
+
+
+class ExactSystem:
+    """Solves by a Cholesky factor, in time cubic in the number of answered items.
+
+    Attributes:
+        root: upper triangular, with root·rootᵀ = W.
+        cavity_variance: (n,) the variance of the field at an item without its own answers.
+    """
+
+    converged = True
+
+    def __init__(self, gram: Gram, variances: np.ndarray, precision: np.ndarray) -> None:
+        self.gram, self.variances, self.precision = gram, variances, precision
+        self._kernel = gram.dense(variances)
+        scale, n = np.sqrt(precision, dtype=np.float32), len(precision)
+        factor = self._kernel * scale * scale[:, None]
+        factor.flat[:: n + 1] += 1
+        if n:
+            with one_blas_thread(n):
+                factor, failed = lapack.spotrf(factor.T, overwrite_a=True)
+                if failed:
+                    raise np.linalg.LinAlgError("the field's covariance is not positive definite")
+                factor, _ = lapack.strtri(factor, overwrite_c=True)
+        self.root = np.multiply(factor, scale[:, None], order="C")
+        variance = 1 / np.einsum("ij,ij->i", self.root, self.root) - 1 / precision
+        self.cavity_variance = np.minimum(np.maximum(variance, 0), self._kernel.diagonal())
+
+    def times(self, values: np.ndarray) -> np.ndarray:
+        """Return K·values."""
+        return self._kernel @ values.astype(np.float32, copy=False)
+
+    def solve(self, values: np.ndarray) -> np.ndarray:
+        """Return W·values."""
+        values, lower = values.astype(np.float32, copy=False), self.root.T
+        if values.shape[1] == 1 and len(values) >= MIN_TRIANGULAR:
+            with one_blas_thread(len(values)):
+                half = blas.strmv(lower, values[:, 0], lower=True)
+                return blas.strmv(lower, half, lower=True, trans=True)[:, None]
+        return self.root @ (lower @ values)
+
+
+class IterativeSystem:
+    """Solves by preconditioned conjugate gradients, in linear time.
+
+    Attributes:
+        converged: False once a solve has stopped short of its tolerance.
+    """
+
+    def __init__(self, gram: Gram, variances: np.ndarray, precision: np.ndarray) -> None:
+        self._prior, self.precision = Prior(gram.restricted, variances), precision
+        self._scale = np.sqrt(precision, dtype=np.float32)[:, None]
+        self._preconditioned = Preconditioner(self._prior, precision)
+        self.converged = True
+
+    def times(self, values: np.ndarray) -> np.ndarray:
+        """Return K·values."""
+        return self._prior.times(values)
+
+    def solve(self, values: np.ndarray) -> np.ndarray:
+        """Return W·values."""
+        residual = values.astype(np.float32, order="C") * self._scale
+        solution, direction = np.zeros_like(residual), self._preconditioned(residual)
+        error = _dots(residual, direction)
+        enough = TOLERANCE**2 * error
+        for _ in range(MAX_ITERATIONS):
+            if (error <= enough).all():
+                break
+            image = direction + self._scale * self.times(self._scale * direction)
+            step = error / (_dots(direction, image) + 1e-30)
+            solution += step * direction
+            residual -= step * image
+            towards = self._preconditioned(residual)
+            before, error = error, _dots(residual, towards)
+            direction = towards + error / (before + 1e-30) * direction
+        else:
+            self.converged = False
+        return solution * self._scale
+
+    @cached_property
+    def cavity_variance(self) -> np.ndarray:
+        """(n,) as in `ExactSystem`, but estimated from samples drawn with a fixed seed."""
+        variance = sampled_variances(self._prior, ALL, self)
+        variance = variance / np.maximum(1 - self.precision * variance, 0.2)
+        return np.minimum(variance, self._prior.diagonal)
+
+
+System = ExactSystem | IterativeSystem
+
+
+def sampled_variances(prior: Prior, answered: Rows, system: System) -> np.ndarray:
+    """Estimate each posterior variance from samples of the field (Matheron's rule)."""
+    rng = np.random.default_rng(0)
+    field = prior.sample(N_SAMPLES, rng)
+    noise = random_signs(rng, len(system.precision), N_SAMPLES)
+    noise /= np.sqrt(system.precision, dtype=np.float32)[:, None]
+    field -= prior.times(system.solve(field[answered] + noise), answered)
+    return np.einsum("ij,ij->i", field, field) / N_SAMPLES
+
+
+def _dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", left, right)

@@ -128,7 +128,9 @@ class Beliefs(Ledger, ABC):
             self._set_labelable(labelable)
         self._set_annotators(prices, gold, given)
         has_gold = self.gold is not None and self.gold.any()
-        if (has_gold or len(self.given)) and not self.accepts_gold_and_given:
+        # An annotator who is not for sale is there to give answers, if not in this episode.
+        has_giver = len(self.given) or self.n_workers > self._n_hired
+        if (has_gold or has_giver) and not self.accepts_gold_and_given:
             raise ValueError(
                 f"{type(self).__name__} has no place for gold annotators or given answers: "
                 'use inference="auto"'

@@ -44,6 +44,7 @@ class Ledger:
         self.gold = checks.read_only(np.zeros(self.n_workers, bool)) if self.n_workers else None
         self.given = checks.read_only(np.empty((0, 3), np.int64))
         self._hired = np.flatnonzero(np.bincount(tally.pairs[:, 1]))
+        self._n_hired = int(self._hired.max(initial=-1)) + 1
         self._first_supply = tally.supply.copy()
         self._purse: Purse | None = None
         self._pending: list[int] = []
@@ -235,8 +236,7 @@ class Ledger:
         if prices is not None:
             self.prices = annotators.checked_prices(prices, self._hired, self.n_workers)
         if gold is not None and (self.n_workers or np.size(gold)):
-            n_hired = self._hired.max(initial=-1) + 1
-            self.gold = annotators.checked_gold(gold, n_hired, self.n_workers)
+            self.gold = annotators.checked_gold(gold, self._n_hired, self.n_workers)
         if given is not None:
             self.given = annotators.checked_given(given, *self.tally.counts.shape)
             checks.indices("given annotators", self.given[:, 1], self.n_workers, "a worker")

@@ -4,14 +4,8 @@ import hashlib
 import os
 from pathlib import Path
 
+from ...io.cache import cache_folder
 from . import registry
-
-
-def cache_folder() -> Path:
-    """Return the folder for downloads and prepared sets."""
-    import platformdirs
-
-    return Path(os.environ.get("GRAPHOBA_CACHE") or platformdirs.user_cache_dir("graphoba"))
 
 
 def read(name: str) -> bytes:

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from ...io.cache import cache_folder
 from ...io.files import new_file
-from .download import cache_folder
 
 # Part of the cached file's name: raise it whenever `_prepare` or a parser changes.
 VERSION = 1

@@ -3,6 +3,7 @@
 import pickle
 
 import gymnasium as gym
+import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from trajectories import needs_data
@@ -65,3 +66,24 @@ def test_the_vector_env_gives_the_single_envs_trajectories(env_id, options, mode
         assert data_equivalence(ours, theirs, exact=True)
         ends.append(ours[2].sum())
     assert max(ends) > 0 and (1 in ends) == ("Market" in env_id)  # priced copies end apart
+
+
+def test_the_sb3_env_gives_the_single_envs_trajectories():
+    util = pytest.importorskip("stable_baselines3.common.env_util")
+    env_id, wrapper = "GraphOBA-Market-v0", oba.BeliefObservation
+    ours = oba.make_sb3_vec_env(env_id, 3, seed=4, wrappers=[wrapper], **SMALL)
+    theirs = util.make_vec_env(env_id, 3, seed=4, wrapper_class=wrapper, env_kwargs=SMALL)
+    assert data_equivalence(dict(ours.reset()), dict(theirs.reset()))
+    ends = []
+    for actions in np.random.default_rng(0).integers(200, size=(25, 3)):
+        (seen, *arrays, infos), (expected, *others, their_infos) = (
+            env.step(actions) for env in (ours, theirs)
+        )
+        assert data_equivalence(dict(seen), dict(expected)) and all(
+            map(np.array_equal, arrays, others)
+        )
+        for info, their_info in zip(infos, their_infos, strict=True):
+            last, their_last = (each.get("terminal_observation") for each in (info, their_info))
+            assert data_equivalence(last, their_last) and info["label"] == their_info["label"]
+        ends.append(arrays[1].sum())
+    assert 1 in ends

@@ -158,6 +158,9 @@ def test_each_reset_brings_its_own_terms():
 def test_the_papers_models_refuse_gold_and_given_answers(inference):
     with pytest.raises(ValueError, match="no place for gold annotators or given answers"):
         started(problem=with_a_model(), inference=inference)
+    for n_vertices in range(20, 24):  # at once, and not at the first draw that has some
+        with pytest.raises(ValueError, match="no place for gold"):
+            gym.make("GraphOBA-Market-v0", inference=inference, n_vertices=n_vertices)
 
 
 @pytest.mark.parametrize(

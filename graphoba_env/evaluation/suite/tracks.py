@@ -74,9 +74,9 @@ _PAPER = (
 _GRAPHS = (
     _task("Attributed", 100, 8),
     _planetoid("cora", 100, 10, 3),
-    _planetoid("citeseer", 100, 10, 0),
+    _planetoid("citeseer", 100, 10, 3),
     _planetoid("pubmed", 100, 10, 0),
-    _planetoid("cora", 70, 10, 0),
+    _planetoid("cora", 70, 10, 3),
     _planetoid("citeseer", 70, 10, 3),
     _planetoid("pubmed", 70, 10, 0),
     _task("Facebook", 10, 0),

@@ -112,6 +112,14 @@ def test_editing_an_agents_file_during_a_run_costs_no_score(tmp_path, monkeypatc
     assert benchmark("edited:act", [RANDOM, TREE], seeds=1).scores()["score"].notna().all()
 
 
+@pytest.mark.parametrize("round_size", [1, 3])
+def test_the_oracle_asks_the_skilled_worker_about_the_wrong_items(round_size):
+    truth = np.arange(12) % 2  # a tie predicts class 1, so the six of class 0 start out wrong
+    problem = oba.Problem.from_edges([], theta=truth).with_workers([0.55, 0.55, 1.0])
+    options = {"problem": problem, "budget": 6, "round_size": round_size}
+    assert oba.evaluate(Oracle, seeds=3, **options).mean("Oracle").mean == 1
+
+
 def test_only_the_oracle_itself_is_told_the_truth():
     class Heir(Oracle):
         pass

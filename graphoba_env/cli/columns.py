@@ -3,7 +3,7 @@
 import functools
 import inspect
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any
 
@@ -11,30 +11,35 @@ import typer
 
 from ..io.options import ROLES, ReadOptions
 
+Command = Callable[..., None]
 
-def _option(name: str, kind: object, metavar: str, help: str) -> inspect.Parameter:
-    option = typer.Option(metavar=metavar, help=help, rich_help_panel="Reading files")
-    annotation = Annotated[kind, option]  # type: ignore[valid-type]
+
+def option(
+    name: str, kind: object, metavar: str, help: str, panel: str = "Reading files"
+) -> inspect.Parameter:
+    """Return the parameter of an option whose default is None."""
+    described = typer.Option(metavar=metavar, help=help, rich_help_panel=panel)
+    annotation = Annotated[kind, described]  # type: ignore[valid-type]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )
 
 
 _COLUMNS = [
-    _option(f"{role}_column", str | None, "NAME", f"The column with {holds}.")
+    option(f"{role}_column", str | None, "NAME", f"The column with {holds}.")
     for role, holds in ROLES.items()
 ]
 _OTHERS = [
-    _option(
+    option(
         "annotator_columns",
         str | None,
         "A,B,...",
         "For labels with a column for each annotator: those columns. * stands for any text.",
     ),
-    _option("no_answer", list[str] | None, "LABEL", "A label that means no answer. Repeatable."),
-    _option("encoding", str | None, "NAME", "Of text files, if not UTF-8: cp1252, utf-16, ..."),
-    _option("decimal", str | None, "MARK", "The decimal mark of text files, if not a point."),
-    _option("sheet", str | None, "NAME", "The sheet of a workbook that has several."),
+    option("no_answer", list[str] | None, "LABEL", "A label that means no answer. Repeatable."),
+    option("encoding", str | None, "NAME", "Of text files, if not UTF-8: cp1252, utf-16, ..."),
+    option("decimal", str | None, "MARK", "The decimal mark of text files, if not a point."),
+    option("sheet", str | None, "NAME", "The sheet of a workbook that has several."),
 ]
 
 
@@ -52,10 +57,26 @@ def _showing_roles() -> Iterator[None]:
         log.setLevel(level)
 
 
-def with_reading(command: Callable[..., None]) -> Callable[..., None]:
+def add_options(
+    command: Command, replaced: str, options: Sequence[inspect.Parameter]
+) -> Callable[[Command], Command]:
+    """Make a wrapper show the command's parameters, with `options` in place of one of them."""
+
+    def decorate(wrapper: Command) -> Command:
+        own = [p for p in inspect.signature(command).parameters.values() if p.name != replaced]
+        parameters = sorted([*own, *options], key=lambda parameter: parameter.kind)
+        functools.update_wrapper(wrapper, command)
+        wrapper.__dict__["__signature__"] = inspect.Signature(parameters)
+        wrapper.__annotations__ = {p.name: p.annotation for p in parameters}
+        return wrapper
+
+    return decorate
+
+
+def with_reading(command: Command) -> Command:
     """Offer the reading options, and hand them to the command's argument `reading`."""
 
-    @functools.wraps(command)
+    @add_options(command, "reading", [*_COLUMNS, *_OTHERS])
     def run(**options: Any) -> None:
         names = {role: options.pop(f"{role}_column") for role in ROLES}
         others = {p.name: value for p in _OTHERS if (value := options.pop(p.name))}
@@ -63,19 +84,6 @@ def with_reading(command: Callable[..., None]) -> Callable[..., None]:
             others["annotator_columns"] = [name.strip() for name in listed.split(",")]
         reading = ReadOptions({r: name for r, name in names.items() if name is not None}, **others)
         with _showing_roles():
-            if "columns" in inspect.signature(command).parameters:
-                return command(**options, columns=reading.columns)
             command(**options, reading=reading)
 
-    own = [
-        p
-        for p in inspect.signature(command).parameters.values()
-        if p.name not in ("reading", "columns")
-    ]
-    parameters = [*own, *_COLUMNS, *_OTHERS]
-    run.__dict__["__signature__"] = inspect.Signature(parameters)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
-
-
-with_columns = with_reading

@@ -1,7 +1,7 @@
-"""What `infer` and `suggest` share: their options, their output files and their summary."""
+"""What `infer` and `suggest` share: their output files and their summary."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,19 +13,8 @@ from ..io.files import new_file
 if TYPE_CHECKING:
     import pandas as pd
 
-LABELS_HELP = "Rows of vertex,label or of task,worker,label."
-GraphFile = Annotated[
-    Path, typer.Argument(metavar="GRAPH", help="An edge list, or a GraphML, GML or Pajek file.")
-]
-Features = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="A row for each vertex: its id, then numbers.")
-]
-Classes = Annotated[
-    str | None,
-    typer.Option(metavar="A,B,...", help="Every class, if the labels may not show them all."),
-]
 Out = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Write the CSV here, not to standard output.")
+    Path | None, typer.Option(metavar="FILE", help="Write the table here, not to standard output.")
 ]
 Picture = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Draw the graph in a .png, .svg or .pdf file.")
@@ -33,11 +22,7 @@ Picture = Annotated[
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace output files that exist.")]
 
 
-def split_classes(classes: str | None) -> list[str] | None:
-    return None if classes is None else [name.strip() for name in classes.split(",")]
-
-
-def check_csv_names(*paths: Path | None) -> None:
+def check_table_names(*paths: Path | None) -> None:
     """Excel, say, would refuse a CSV that is called a workbook."""
     from ..io.writing import check_table_name
 
@@ -47,10 +32,10 @@ def check_csv_names(*paths: Path | None) -> None:
 
 @contextmanager
 def new_files(
-    outputs: list[Path | None], inputs: list[Path | None], overwrite: bool
+    outputs: list[Path | None], inputs: Iterable[Path], overwrite: bool
 ) -> Iterator[list[Path | None]]:
     """A temporary path for each output. None is written unless the whole command succeeds."""
-    taken = {path.resolve() for path in inputs if path}
+    taken = {path.resolve() for path in inputs}
     for path in filter(None, outputs):
         if path.resolve() in taken:
             raise ValueError(f"{path} is already an input or an output; choose another name")
@@ -78,11 +63,15 @@ def summarise(facts: dict[str, Any]) -> None:
         f"Vertices: {facts['n_vertices']:,}. Edges: {facts['n_edges']:,}. "
         f"Labels: {sum(counts.values()):,}" + (f" ({per_class})." if counts else ".")
     )
+    if facts["n_gold"] or facts["n_predictions"]:
+        say(f"Gold: {facts['n_gold']:,}. Predictions: {facts['n_predictions']:,}.")
     if reliabilities := facts["reliabilities"]:
         worst = sorted(reliabilities, key=reliabilities.get)[:3]
         shown = ", ".join(f"{name!r} {reliabilities[name]:.2f}" for name in worst)
         say(f"Workers: {len(reliabilities):,}. Least reliable: {shown}.")
     if len(counts) == 1:
         say("Only one class has been seen, so every vertex is given that class.")
-    if any(counts.values()):
-        say(f"Expected accuracy: {facts['expected_accuracy']:.1%}.")
+    if any(counts.values()) or facts["n_gold"] or facts["n_predictions"]:
+        low, high = facts["accuracy_interval"]
+        expected = facts["expected_accuracy"]
+        say(f"Expected accuracy: {expected:.1%} (90% interval: {low:.1%} to {high:.1%}).")

@@ -1,43 +1,32 @@
 """`graphoba suggest`."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from ..io.options import ReadOptions
 from . import labelling as shared
-from .columns import with_columns
+from .columns import with_reading
+from .inputs import paths_in, with_inputs
 
 
-@with_columns
+@with_reading
+@with_inputs
 def suggest(
-    graph: shared.GraphFile,
-    labels: Annotated[
-        Path | None, typer.Argument(metavar="[LABELS]", help=shared.LABELS_HELP)
-    ] = None,
     batch: Annotated[int, typer.Option(metavar="K", min=1, help="How many to send out.")] = 25,
-    features: shared.Features = None,
-    classes: shared.Classes = None,
     out: shared.Out = None,
     picture: shared.Picture = None,
     overwrite: shared.Overwrite = False,
     *,
-    columns: dict[str, str],
+    inputs: dict[str, Any],
+    reading: ReadOptions,
 ) -> None:
     """Choose the vertices of your graph to send out next, and say what they should gain."""
     from .. import labelling
 
-    shared.check_csv_names(out)
-    with shared.new_files([out, picture], [graph, labels, features], overwrite) as (out, picture):
-        table = labelling.suggest(
-            graph,
-            labels,
-            batch,
-            features=features,
-            classes=shared.split_classes(classes),
-            columns=columns,
-            picture=picture,
-        )
+    shared.check_table_names(out)
+    with shared.new_files([out, picture], paths_in(inputs), overwrite) as (out, picture):
+        table = labelling.suggest(**inputs, reading=reading, picture=picture, batch=batch)
         shared.write(table, out)
     shared.summarise(table.attrs)
     gain = table["gain"].sum()

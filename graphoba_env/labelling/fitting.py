@@ -1,45 +1,121 @@
-"""The beliefs that a user's labels give, and the facts that both tables carry."""
+"""The fit of `auto` to a user's inputs, and the facts that every table carries."""
 
-from typing import Any
+import logging
+import os
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..inference.auto import AutoBeliefs, fit_auto
 from ..io.readers import Inputs
+from ..io.text_features import text_features
+
+log = logging.getLogger(__name__)
+
+LEVEL = 0.9
+"""The chance that an interval holds the truth."""
+TAILS = ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
+
+FilePath = str | os.PathLike[str]
 
 
-def fit(inputs: Inputs) -> AutoBeliefs:
+@dataclass(frozen=True)
+class Fitted:
+    """A user's inputs, and the beliefs that they give.
+
+    Attributes:
+        workers: The annotators' names, numbered as in the beliefs.
+        answered_by: The number of each answer's annotator, or None if there are no names.
+    """
+
+    inputs: Inputs
+    beliefs: AutoBeliefs
+    workers: list[object]
+    answered_by: np.ndarray | None
+
+    @cached_property
+    def marginals(self) -> np.ndarray:
+        """(N, K) the chance of each class. With fewer than two classes, the last has no name."""
+        return self.beliefs.marginals
+
+    @cached_property
+    def n_labels(self) -> np.ndarray:
+        """(N,) the answers that each item has had."""
+        return np.bincount(self.inputs.answers.items, minlength=len(self.marginals))
+
+    @cached_property
+    def labelled(self) -> np.ndarray:
+        """The items that have an answer or a known class."""
+        return np.union1d(self.inputs.answers.items, self.inputs.gold.items)
+
+    @cached_property
+    def n_classes_seen(self) -> int:
+        """How many classes the answers, the gold and the predictions use."""
+        inputs = self.inputs
+        used = [inputs.answers.labels, inputs.gold.labels]
+        if inputs.predictions is not None:
+            used.append(np.flatnonzero(inputs.predictions.probabilities.any(axis=0)))
+        return len(np.unique(np.concatenate(used)))
+
+    @cached_property
+    def likeliest(self) -> np.ndarray:
+        """(N,) each item's likeliest class among those that have a name."""
+        predictions = self.beliefs.predictions()
+        return predictions if len(self.inputs.classes) > 1 else np.zeros_like(predictions)
+
+    def confidence(self, predictions: np.ndarray) -> np.ndarray:
+        """Return the chance of each prediction, or NaN while there is no class to predict."""
+        chances = self.marginals[np.arange(len(predictions)), predictions]
+        return chances if self.inputs.classes else np.full(len(chances), np.nan)
+
+    def accuracy_interval(self, predictions: np.ndarray) -> tuple[float, float]:
+        """Return the model's interval, moved by what `predictions` give up against its own."""
+        if not self.n_classes_seen:
+            return 0.0, 1.0
+        loss = self.marginals.max(axis=1).mean() - self.confidence(predictions).mean()
+        low, high = (max(end - loss, 0.0) for end in self.beliefs.accuracy_interval(LEVEL))
+        if self.n_classes_seen == 1 and len(self.inputs.gold.items) < len(predictions):
+            # Nothing says how many other classes there are; Clopper and Pearson's bound holds.
+            low, high = min(low, TAILS[0] ** (1 / max(len(self.labelled), 1))), 1.0
+        return float(low), float(high)
+
+    def facts(self, predictions: np.ndarray) -> dict[str, object]:
+        """Return a table's `attrs`: plain values, as pandas copies, compares and saves them."""
+        inputs, beliefs = self.inputs, self.beliefs
+        counts = np.bincount(inputs.answers.labels, minlength=len(inputs.classes)).tolist()
+        reliabilities = [] if beliefs.reliabilities is None else beliefs.reliabilities.tolist()
+        by_name = dict(zip(self.workers, reliabilities, strict=False))
+        return {
+            "n_vertices": inputs.graph.n_vertices,
+            "n_edges": inputs.graph.n_edges,
+            "n_gold": len(inputs.gold.items),
+            "n_predictions": 0 if inputs.predictions is None else len(inputs.predictions.items),
+            "labels_per_class": dict(zip(inputs.classes, counts, strict=True)),
+            "expected_accuracy": float(self.confidence(predictions).mean()),
+            "accuracy_interval": self.accuracy_interval(predictions),
+            "reliabilities": {name: by_name[name] for name in inputs.answers.worker_names},
+            "converged": beliefs.converged,
+        }
+
+
+def fit(inputs: Inputs, text_model: FilePath | None = None) -> Fitted:
     """Fit `auto` to everything that the user has given."""
+    features = {} if inputs.features is None else {"features": inputs.features}
+    if inputs.texts is not None:
+        features["texts"] = text_features(inputs.texts, text_model)
+    elif text_model is not None:
+        raise ValueError("a text model needs texts: give --texts (in Python, texts=)")
     answers = inputs.answers
-    return fit_auto(
+    beliefs = fit_auto(
         inputs.graph,
         answers.items,
         answers.labels,
         answers.workers,
         gold=inputs.gold,
         predictions=inputs.predictions,
-        features={} if inputs.features is None else {"features": inputs.features},
+        features=features,
     )
-
-
-def predict(inputs: Inputs, beliefs: AutoBeliefs) -> tuple[np.ndarray, np.ndarray]:
-    """Each vertex's class and its probability. A class that nobody has named is never chosen."""
-    predictions = beliefs.predictions()
-    if len(inputs.answers.classes) < 2:
-        predictions = np.zeros_like(predictions)
-    return predictions, beliefs.marginals[np.arange(len(predictions)), predictions]
-
-
-def facts(inputs: Inputs, beliefs: AutoBeliefs) -> dict[str, Any]:
-    """What goes into a table's `attrs`."""
-    graph, answers = inputs.graph, inputs.answers
-    counts = np.bincount(answers.labels, minlength=len(answers.classes)).tolist()
-    reliabilities = [] if beliefs.reliabilities is None else beliefs.reliabilities.tolist()
-    return {
-        "n_vertices": graph.n_vertices,
-        "n_edges": graph.n_edges,
-        "labels_per_class": dict(zip(answers.classes, counts, strict=True)),
-        "expected_accuracy": float(predict(inputs, beliefs)[1].mean()),
-        "accuracy_interval": beliefs.accuracy_interval(),
-        "reliabilities": dict(zip(answers.worker_names, reliabilities, strict=True)),
-    }
+    if not beliefs.converged:
+        log.warning("The fit did not converge. Check its confidence and intervals with an audit.")
+    return Fitted(inputs, beliefs, answers.worker_names, answers.workers)

@@ -1,25 +1,30 @@
 """A class and a confidence for every vertex."""
 
-import os
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ..io.readers import read_inputs
-from .fitting import facts, fit, predict
+from ..io.options import ReadOptions
+from ..io.readers import Source, read_inputs
+from .fitting import FilePath, fit
 from .picture import check_picture, draw
 
 
 def infer(
-    graph: Any,
-    labels: Any,
+    graph: "Source | None" = None,
+    labels: "Source | None" = None,
     *,
-    features: Any = None,
-    classes: Sequence[Any] | None = None,
+    features: "Source | None" = None,
+    texts: "Source | None" = None,
+    text_model: FilePath | None = None,
+    gold: "Source | None" = None,
+    predictions: "Source | None" = None,
+    exclude: "Source | None" = None,
+    pending: "Source | None" = None,
+    classes: Sequence[object] | None = None,
     columns: Mapping[str, str] | None = None,
-    picture: str | os.PathLike[str] | None = None,
+    reading: ReadOptions | None = None,
+    picture: FilePath | None = None,
 ) -> pd.DataFrame:
     """The most likely class of every vertex, given noisy labels on some of them.
 
@@ -39,18 +44,29 @@ def infer(
     ['spam', 'spam', 'ham', 'ham']
     """
     check_picture(picture)
-    inputs = read_inputs(graph, labels, features, columns, classes)
-    beliefs = fit(inputs)
-    predictions, confidence = predict(inputs, beliefs)
+    inputs = read_inputs(
+        graph,
+        labels,
+        features,
+        columns,
+        classes,
+        texts=texts,
+        gold=gold,
+        predictions=predictions,
+        exclude=exclude,
+        pending=pending,
+        reading=reading,
+    )
+    fitted = fit(inputs, text_model)
     table = pd.DataFrame(
         {
             "vertex": inputs.graph.names,
-            "label": pd.Series(inputs.answers.classes or [None]).take(predictions).array,
-            "confidence": confidence,
-            "n_labels": np.bincount(inputs.answers.items, minlength=len(predictions)),
+            "label": pd.Series(inputs.answers.classes or [None]).take(fitted.likeliest).array,
+            "confidence": fitted.confidence(fitted.likeliest),
+            "n_labels": fitted.n_labels,
         }
     )
-    table.attrs = facts(inputs, beliefs)
+    table.attrs = fitted.facts(fitted.likeliest)
     if picture is not None:
-        draw(picture, inputs, beliefs)
+        draw(picture, inputs, fitted.beliefs)
     return table

@@ -2,7 +2,8 @@
 
 import os
 from pathlib import Path
-from typing import Any
+
+from numpy.typing import ArrayLike
 
 from ..envs.viewer import draw_beliefs
 from ..inference import Beliefs
@@ -21,7 +22,7 @@ def check_picture(path: str | os.PathLike[str] | None) -> None:
 
 
 def draw(
-    path: str | os.PathLike[str], inputs: Inputs, beliefs: Beliefs, suggested: Any = ()
+    path: str | os.PathLike[str], inputs: Inputs, beliefs: Beliefs, suggested: ArrayLike = ()
 ) -> None:
     """Draw the graph coloured by class, with a ring around each suggested vertex."""
     from matplotlib.figure import Figure

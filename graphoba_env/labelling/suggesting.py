@@ -1,27 +1,33 @@
 """The vertices to send out next."""
 
-import os
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..checks import whole_number
-from ..io.readers import read_inputs
-from .fitting import facts, fit
+from ..io.options import ReadOptions
+from ..io.readers import Source, read_inputs
+from .fitting import FilePath, fit
 from .picture import check_picture, draw
+from .rounds import choose, round_table
 
 
 def suggest(
-    graph: Any,
-    labels: Any = None,
+    graph: "Source | None" = None,
+    labels: "Source | None" = None,
     batch: int = 25,
     *,
-    features: Any = None,
-    classes: Sequence[Any] | None = None,
+    features: "Source | None" = None,
+    texts: "Source | None" = None,
+    text_model: FilePath | None = None,
+    gold: "Source | None" = None,
+    predictions: "Source | None" = None,
+    exclude: "Source | None" = None,
+    pending: "Source | None" = None,
+    classes: Sequence[object] | None = None,
     columns: Mapping[str, str] | None = None,
-    picture: str | os.PathLike[str] | None = None,
+    reading: ReadOptions | None = None,
+    picture: FilePath | None = None,
 ) -> pd.DataFrame:
     """The `batch` different vertices whose labels, together, would teach the most.
 
@@ -36,13 +42,24 @@ def suggest(
     """
     batch = whole_number("batch", batch, least=1)
     check_picture(picture)
-    inputs = read_inputs(graph, labels, features, columns, classes)
-    beliefs = fit(inputs)
-    n = inputs.graph.n_vertices
-    vertices, gains = beliefs.selection(np.random.default_rng(0)).batch(np.ones(n), min(batch, n))
-    names = [inputs.graph.names[vertex] for vertex in vertices]
-    table = pd.DataFrame({"vertex": names, "gain": gains})
-    table.attrs = facts(inputs, beliefs)
+    inputs = read_inputs(
+        graph,
+        labels,
+        features,
+        columns,
+        classes,
+        texts=texts,
+        gold=gold,
+        predictions=predictions,
+        exclude=exclude,
+        pending=pending,
+        reading=reading,
+    )
+    fitted = fit(inputs, text_model)
+    vertices, gains = choose(fitted, batch)
+    named = {**(reading.columns if reading else {}), **(columns or {})}
+    table = round_table(inputs, vertices, {"gain": gains}, named)
+    table.attrs = fitted.facts(fitted.likeliest)
     if picture is not None:
-        draw(picture, inputs, beliefs, vertices)
+        draw(picture, inputs, fitted.beliefs, vertices)
     return table

@@ -24,6 +24,9 @@ _GROUPS = {
 }
 NAMES = {role: [set(group.split()) for group in groups] for role, groups in _GROUPS.items()}
 ROLE_NAMES = {name for groups in NAMES.values() for group in groups for name in group}
+# Columns by which exports tell their answers apart, and mark those that do not count.
+ANSWER_IDS = ("annotationid", "assignmentid", "assignmentassignmentid", "answerid", "judgmentid")
+VOID_FLAGS = ("wascancelled", "tainted", "rejected")
 # pandas and R give these names to row numbers.
 UNNAMED = {"", "index", "unnamed0"}
 _ID_WORDS = (
@@ -56,6 +59,15 @@ def matches(header: Sequence[str], role: str, named: str | None = None) -> list[
 def names_roles(cells: Sequence[str], roles: Sequence[str], named: Mapping[str, str]) -> bool:
     """Tell whether a row names a column for each of `roles`, by a usual name or the user's."""
     return all(matches(cells, r) or matches(cells, r, str(named.get(r) or r)) for r in roles)
+
+
+def steers_labels(name: str, named: Mapping[str, str]) -> bool:
+    """Tell whether a column of this name would bear on how a table of labels is read."""
+    roles = "label", "gold", "worker"
+    keys = {"vertex", "gain", "nlabels", "status", "assignmentstatus", *ANSWER_IDS, *VOID_FLAGS}
+    keys = keys.union(*(group for role in roles for group in NAMES[role]))
+    keys |= {name_key(named[role]) for role in roles if named.get(role)}
+    return name_key(name) in keys or name_key(name).rstrip("0123456789") in keys
 
 
 def may_hold_ids(name: str) -> bool:

@@ -2,9 +2,9 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -69,14 +69,6 @@ class Inputs:
     exclude: Numbers
     pending: Numbers
     prices: dict[object, float]  # by annotator, named as in `answers.worker_names`
-
-    def __iter__(self) -> Iterator[Any]:
-        graph = self.graph
-        if self.features is not None:
-            from scipy import sparse
-
-            graph = replace(graph, features=sparse.csr_array(self.features, dtype=float))
-        return iter((graph, self.answers))
 
 
 def _answered(found: Labelled, labels: Numbers) -> np.ndarray:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..options import ReadOptions
 from .cells import FRACTION, as_text, examples, loosely
-from .columns import NAMES, matches, name_key, option
+from .columns import ANSWER_IDS, NAMES, VOID_FLAGS, matches, name_key, option
 from .headers import SAME_ROUNDS
 from .ids import BY_ROW, find_ids, items_of, settle_ids
 from .items import Items, Numbers
@@ -18,7 +18,6 @@ from .table import INDEX, Column, Table
 
 log = logging.getLogger(__name__)
 
-_ANSWER_IDS = ("annotationid", "assignmentid", "assignmentassignmentid", "answerid", "judgmentid")
 _WIDE = (
     ". For a row an item and a column an annotator, name those columns with --annotator-columns "
     "(in Python, ReadOptions)"
@@ -139,13 +138,13 @@ def _without_void_rows(table: Table, roles: dict[str, int]) -> Table:
             table = table.skip(
                 table[at].where(lambda t: t.lower() == "rejected"), "rejected answers"
             )
-        if key in ("wascancelled", "tainted", "rejected"):
+        if key in VOID_FLAGS:
             table = table.skip(table[at].where(lambda t: loosely(t) == "1"), "rejected answers")
 
     def copies(*columns: int) -> np.ndarray:
         return pd.DataFrame({at: table[at].codes for at in columns}).duplicated().to_numpy()
 
-    ids = [others[key] for key in _ANSWER_IDS if key in others]
+    ids = [others[key] for key in ANSWER_IDS if key in others]
     if ids:
         again = copies(ids[0], *roles.values()) & ~table[ids[0]].among([""])
         table = table.skip(again, "repeats of an annotation")
@@ -230,7 +229,7 @@ def labels_in(table: Table, role: str, items: Items) -> Labelled:
         rows[table.rows] = items.of_rows(len(table), table.name)
     else:
         taken = [at for r, at in roles.items() if r != "worker" or table.has_header]
-        taken += [at for at, n in enumerate(table.header) if name_key(n) in _ANSWER_IDS]
+        taken += [at for at, n in enumerate(table.header) if name_key(n) in ANSWER_IDS]
         roles["vertex"], rows = settle_ids(table, roles["vertex"], items, taken, once=False), None
         table = _without_void_rows(table, roles)
     _check_labels(table, role, roles)

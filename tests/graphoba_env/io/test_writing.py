@@ -27,7 +27,8 @@ def test_formulas_become_text_and_numbers_stay():
 def test_what_is_written_reads_back(tmp_path_factory, labels):
     path = tmp_path_factory.getbasetemp() / "round-trip.csv"
     write_csv(pd.DataFrame(labels.items(), columns=["vertex", "label"]), path)
-    graph, answers = read_inputs([(name, name) for name in labels], path)
+    inputs = read_inputs([(name, name) for name in labels], path)
+    graph, answers = inputs.graph, inputs.answers
     pairs = zip(answers.items, answers.labels, strict=True)
     assert {graph.names[item]: answers.classes[label] for item, label in pairs} == labels
 

@@ -53,7 +53,8 @@ def test_one_class_or_none():
     assert set(infer(CLIQUES, {0: "spam"}).label) == {"spam"}
     table = infer(CLIQUES, None)
     assert table.label.isna().all()
-    np.testing.assert_allclose(table.confidence, 0.5)
+    assert table.confidence.isna().all()
+    assert table.attrs["accuracy_interval"] == (0, 1)
     np.testing.assert_allclose(infer(CLIQUES, None, classes=list("abcd")).confidence, 0.25)
 
 
@@ -62,3 +63,22 @@ def test_arguments_that_would_be_misread_are_refused():
         infer([(1, 2), (2, 3)], ["spam", "spam", "ham"])
     with pytest.raises(TypeError, match="list of names"):
         infer([(1, 2), (2, 3)], {1: "a"}, classes="a,b")
+
+
+def test_one_answer_does_not_vouch_for_everything():
+    low, high = infer(CLIQUES, {0: "spam"}).attrs["accuracy_interval"]
+    assert (low, high) == pytest.approx((0.05, 1))
+
+
+def test_gold_is_never_overruled():
+    crowd = pd.DataFrame([(v, w, "ham") for v in range(24) for w in "abcde"])
+    crowd.columns = ["task", "worker", "label"]
+    table = infer(CLIQUES, crowd, gold={3: "spam"}, predictions=dict.fromkeys(range(24), "ham"))
+    assert table.loc[3, ["label", "confidence"]].tolist() == ["spam", 1]
+
+
+def test_a_fit_that_did_not_converge_says_so(monkeypatch, caplog):
+    assert infer(CLIQUES, {0: "a", 9: "b"}).attrs["converged"]
+    monkeypatch.setattr("graphoba_env.inference.auto.ep.UNSETTLED", 0)
+    assert not infer(CLIQUES, {0: "a", 9: "b"}).attrs["converged"]
+    assert "did not converge" in caplog.text

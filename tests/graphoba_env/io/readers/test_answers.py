@@ -10,7 +10,8 @@ GRAPH = [("007", "7"), ("7", "NA"), ("NA", "b"), ("b", "0042")]
 
 
 def rows_of(labels, graph=GRAPH, **options):
-    graph, answers = read_inputs(graph, labels, **options)
+    inputs = read_inputs(graph, labels, **options)
+    graph, answers = inputs.graph, inputs.answers
     pairs = zip(answers.items, answers.labels, strict=True)
     return [(graph.names[item], answers.classes[label]) for item, label in pairs]
 
@@ -146,7 +147,8 @@ def test_no_number_depends_on_the_order_of_rows(random):
     rows = [(f"v{a % 15}", f"w{a % 4}", ["x", "y", "X", "z"][a % 7 % 4]) for a in range(30)]
 
     def read(edges, rows):
-        graph, answers = read_inputs(edges, pd.DataFrame(rows, columns=["task", "worker", "label"]))
+        inputs = read_inputs(edges, pd.DataFrame(rows, columns=["task", "worker", "label"]))
+        graph, answers = inputs.graph, inputs.answers
         return [np.asarray(part).tolist() for part in (graph.names, graph.edges, *answers)]
 
     turned = [edge[:: random.choice([1, -1])] for edge in random.sample(edges, len(edges))]

@@ -1,0 +1,46 @@
+"""One round of items to send out, as a table that is ready to upload."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ..io.readers import Inputs
+from ..io.readers.columns import steers_labels
+from .fitting import Fitted
+
+
+def sendable(inputs: Inputs) -> np.ndarray:
+    """Return (N,) which items may be sent out: not excluded, not out already, and not gold."""
+    free = np.ones(inputs.graph.n_vertices, bool)
+    free[inputs.exclude] = free[inputs.pending] = free[inputs.gold.items] = False
+    return free
+
+
+def still_out(inputs: Inputs) -> np.ndarray:
+    """Return the pending items that have no answer and no known class yet."""
+    return np.setdiff1d(inputs.pending, np.union1d(inputs.answers.items, inputs.gold.items))
+
+
+def choose(fitted: Fitted, batch: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return at most `batch` items, and their gains."""
+    free = sendable(fitted.inputs)
+    selection = fitted.beliefs.selection(np.random.default_rng(0), still_out(fitted.inputs))
+    return selection.batch(free.astype(float), min(batch, int(free.sum())))
+
+
+def round_table(
+    inputs: Inputs, items: np.ndarray, columns: Mapping[str, object], named: Mapping[str, str]
+) -> pd.DataFrame:
+    """Return the items' ids, the `columns`, and then the items' own columns.
+
+    An own column gets the prefix `own_` if it could be misread when the table comes back as labels.
+    `named` holds the user's names of columns by role.
+    """
+    table = pd.DataFrame({"vertex": [inputs.graph.names[item] for item in items], **columns})
+    if inputs.table is not None:
+        for name, values in inputs.table.iloc[items].items():
+            while name in table or steers_labels(str(name), named):
+                name = f"own_{name}"
+            table[name] = values.array
+    return table

@@ -39,11 +39,10 @@ class ScoreTable:
             actions = np.isin(beliefs.items, actions).nonzero()[0]
         self._scores[actions] = self._score(beliefs, actions, self._gains[actions])
 
-    def refresh(self, rng: np.random.Generator) -> np.ndarray:
-        """(A,) scores of at least 0, right for the best actions and too low or right elsewhere."""
+    def refresh(self, mask: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Return (A,) scores of at least 0, right for the best actions in `mask` and never high."""
         watch = self._watch
         watch.update()
-        mask = self._beliefs.action_mask
         best, found = _contenders(self._scores, watch.staleness, mask, self._trusted, self._listed)
         actions = self._listed[:found]
         first_work, evaluated, size = watch.work, 0, FEW
@@ -51,7 +50,8 @@ class ScoreTable:
             ceilings = self._scores[actions] + watch.staleness[actions]
             batch = highest(actions, ceilings, size)
             # Far below the best, a loose estimate is enough to rule an action out.
-            best = max(best, self._evaluate(batch, 0.7 * (best - self._scores[batch])))
+            precision = np.maximum(0.7 * (best - self._scores[batch]), TRUSTED)
+            best = max(best, self._evaluate(batch, precision))
             staleness = watch.staleness[actions]
             actions = actions[
                 (staleness > TRUSTED) & (self._scores[actions] + staleness >= best - TIE)
@@ -64,7 +64,7 @@ class ScoreTable:
         return self._trusted
 
     def _evaluate(self, actions: np.ndarray, precision: np.ndarray | float) -> float:
-        """Return the best score that can be trusted."""
+        """Estimate these actions' gains, and return the best score that can be trusted."""
         gains, errors = self._beliefs.estimate_gains(actions, precision)
         scores = self._score(self._beliefs, actions, gains)
         trusted = np.maximum(scores, 0) * (errors <= TRUSTED)
@@ -84,7 +84,7 @@ class ScoreTable:
 
 
 def highest(actions: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
-    """The `size` actions of highest value."""
+    """Return the `size` actions of highest value."""
     return actions if len(actions) <= size else actions[np.argpartition(-values, size)[:size]]
 
 

@@ -9,7 +9,8 @@ from ..compiled.jit import Kernel, inner, kernel
 from ..compiled.prefetch import prefetch_if_small
 from ..compiled.threads import Team, next_task
 from ..inference.bp import packed_models
-from ..inference.bp.kernels import Model, take_label, try_label
+from ..inference.bp.kernels import Model, take_label
+from ..inference.bp.trials import try_label
 from ..inference.tally import label_chances
 from ..problems import Problem
 from ..problems.crowds import ReliableWorkers

@@ -15,9 +15,11 @@ def problem_on(shape, coupling):
     return oba.Problem.from_networkx(shape, theta, coupling=coupling)
 
 
+DENSE = nx.disjoint_union(nx.powerlaw_cluster_graph(90, 12, 0.6, 0), nx.star_graph(25))
 ENVS = {
     "built-in": ("GraphOBA-v0", {"budget": 260}),
     "hubs": ("GraphOBA-v0", {"problem": problem_on(nx.barabasi_albert_graph(250, 3, 0), 0.51)}),
+    "dense": ("GraphOBA-v0", {"problem": problem_on(DENSE, 0.515), "budget": 12}),
     "moderate": ("GraphOBA-v0", {"problem": problem_on(nx.grid_2d_graph(10, 10), 0.6)}),
     "strong": ("GraphOBA-v0", {"problem": problem_on(nx.karate_club_graph(), 0.8), "budget": 25}),
     "forest": ("GraphOBA-Tree-v0", {"budget": 120}),
@@ -52,6 +54,42 @@ def test_lazy_search_earns_nearly_as_much(setting):
     results = oba.evaluate(["exp", "exp:lazy=true"], env_id, 20, **options | {"budget": 25})
     exact, lazy = (results.mean(name, "return").mean for name in results.agents)
     assert lazy > 0.95 * exact
+
+
+def beside_stars():
+    parts = [*map(nx.star_graph, (900, 400)), nx.random_regular_graph(6, 200, 0)]
+    shape = nx.disjoint_union_all(parts)
+    shape.add_edges_from(np.random.default_rng(0).integers(1502, size=(100, 2)).tolist())
+    return shape
+
+
+@pytest.mark.parametrize("shape", [beside_stars(), nx.barabasi_albert_graph(700, 5, 1)])
+def test_lazy_opt_stays_near_the_best_beside_hubs(shape):
+    env = gym.make("GraphOBA-v0", problem=problem_on(shape, 0.51), budget=100).unwrapped
+    env.reset(seed=0)
+    agent, shares = oba.make_agent("opt", seed=0, lazy=True), []
+    for step in range(100):
+        action = agent.act(env.beliefs)
+        if step % 10 == 9:
+            scores = env.beliefs.estimate_gains(None, 0.02)[0].max(axis=1)
+            shares.append(scores[action] / scores.max())
+        env.step(action)
+    assert np.mean(shares) > 0.95
+
+
+@pytest.mark.parametrize("name", ["exp", "opt:lazy=true", "exp:candidates=30"])
+def test_a_round_holds_distinct_items_and_prices_count(name):
+    options = {"n_vertices": 30, "n_workers": 2, "prices": [5, 1], "round_size": 4, "budget": 20}
+    env, agent = gym.make("GraphOBA-Random-v0", **options).unwrapped, oba.make_agent(name, seed=0)
+    env.reset(seed=0)
+    for _ in range(3):
+        pairs = []
+        for _ in range(4):
+            action = agent.act(env.beliefs)
+            pairs.append(env.beliefs.pairs[action])
+            env.step(action)
+        items, workers = np.transpose(pairs)
+        assert len(set(items)) == 4 and workers.all()
 
 
 def test_exp_agrees_with_eq_14_on_plain_bp():

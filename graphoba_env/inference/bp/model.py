@@ -1,6 +1,7 @@
 """The belief models `bp` and `independent`."""
 
 from collections.abc import Sequence
+from functools import cached_property, partial
 from operator import attrgetter
 from typing import Any, cast
 
@@ -13,17 +14,18 @@ from ...compiled.jit import direct
 from ...graph import Graph
 from ..beliefs import Beliefs
 from ..watch import GainWatch
-from . import kernels
+from . import dense, kernels, trials
 from .network import network_of
 from .staleness import LocalGainWatch
 from .state import Network, State, moved_to, new_state, variant_of
 
 DEFAULT_TOLERANCE = 2e-5
 
-_forget, _solve_all, _observe, _gains = (
-    direct(kernel, variant=attrgetter("variant"))
-    for kernel in (kernels.forget, kernels.solve_all, kernels.observe, kernels.gains)
+_by_variant = partial(direct, variant=attrgetter("variant"))
+_forget, _solve_all, _observe = map(
+    _by_variant, (kernels.forget, kernels.solve_all, kernels.observe)
 )
+_gains, _guesses, _estimate = map(_by_variant, (trials.gains, trials.guesses, dense.estimate))
 
 
 class BPBeliefs(Beliefs):
@@ -61,6 +63,7 @@ class BPBeliefs(Beliefs):
     def _pack(self) -> None:
         self.packed = Packed(kernels.Model(self.state, self.tally), variant_of(self.state))
         self._n_stuck = self.state.status["n_stuck"]
+        self.__dict__.pop("_dense_parts", None)
 
     def _forget(self) -> None:
         if not _forget(self.packed):
@@ -78,8 +81,37 @@ class BPBeliefs(Beliefs):
         actions = self.checked_actions(actions)
         gains, errors = np.empty((len(actions), self.graph.n_classes)), np.empty(len(actions))
         errors[:] = precision
-        _gains(self.packed, actions, errors, gains)
+        in_turn = _guesses if isinstance(precision, float) and precision == np.inf else _gains
+        if not self._dense_parts:
+            in_turn(self.packed, actions, errors, gains)
+            return gains, errors
+        left = self._estimate_in_lanes(actions, errors, gains)
+        found, reached = gains[left], errors[left]
+        in_turn(self.packed, actions[left], reached, found)
+        gains[left], errors[left] = found, reached
         return gains, errors
+
+    def _estimate_in_lanes(
+        self, actions: np.ndarray, errors: np.ndarray, gains: np.ndarray
+    ) -> np.ndarray:
+        """Fill the rows of the actions in dense components, and return a mask of those left."""
+        items, left = self.items_of(actions), np.ones(len(actions), bool)
+        components = self.state.network.sites["component"][items]
+        for component, part in self._dense_parts.items():
+            rows = np.flatnonzero((components == component) & (errors >= dense.FINEST))
+            if len(rows):
+                rows = rows[errors[rows].argsort()]  # lanes run until the last of them is settled
+                found, reached = np.empty((len(rows), 2)), errors[rows].clip(max=dense.COARSEST)
+                places = np.searchsorted(part.members, items[rows])
+                _estimate(self.packed, part, actions[rows], places, reached, found)
+                gains[rows], errors[rows], left[rows] = found, reached, False
+        return left
+
+    @cached_property
+    def _dense_parts(self) -> dict[int, dense.Part]:
+        network = self.state.network
+        marked = np.flatnonzero(network.components["dense"]).tolist()
+        return {component: dense.new_part(network, component) for component in marked}
 
     @property
     def converged(self) -> bool:
@@ -121,7 +153,7 @@ class BPBeliefs(Beliefs):
         return LocalGainWatch(self, self.state)
 
     def __getstate__(self) -> dict[str, object]:
-        return self.__dict__ | {"packed": None}
+        return self.__dict__ | {"packed": None, "_dense_parts": None}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         super().__setstate__(state)

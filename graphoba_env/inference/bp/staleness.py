@@ -88,7 +88,8 @@ def _spread_staleness(
     for v in changed:
         index = network.sites[v].component
         component = network.components[index]
-        budgets[index] = 1000 + 100 * component.n_arcs if component.unique else 0
+        is_local = component.unique and not component.dense
+        budgets[index] = 1000 + 100 * component.n_arcs if is_local else 0
     for v in changed:
         index = network.sites[v].component
         move = _take_move(seen[v], now[v], network.sites[v].reach)

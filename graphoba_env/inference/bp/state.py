@@ -47,6 +47,7 @@ COMPONENT = np.dtype(
         ("last", INDEX),
         ("n_arcs", INDEX),
         ("unique", np.bool_),  # BP is sure to have one fixed point here
+        ("dense", np.bool_),  # its gains are estimated by `dense`
     ],
     align=True,
 )

@@ -7,6 +7,9 @@ from ...compiled.prefetch import AHEAD, prefetch_row
 from .state import Network
 
 MAX_PATH_LENGTH = 300
+# A component is dense if it has so many arcs, none stronger than this, and at most so many vertices
+# for each walk of two hops from one of them: a trial then reaches them all.
+DENSE_ARCS, DENSE_STRENGTH, DENSE_VERTICES = 1000, 0.041, 4
 
 
 @kernel(allocates=False)
@@ -27,6 +30,15 @@ def study(
     n_components = _find_components(network, edges)
     _measure_reach(network, n_components, paths, flows)
     _look_around(network, flows)
+    for component in network.components[:n_components]:
+        n, strongest = component.last - component.first, 0.0
+        for v in network.members[component.first : component.last]:
+            strongest = max(strongest, network.sites[v].strongest)
+        is_close = (
+            component.n_arcs >= DENSE_ARCS and n <= DENSE_VERTICES * (component.n_arcs / n) ** 2
+        )
+        is_weak = component.unique and strongest <= DENSE_STRENGTH
+        component.dense = is_close and is_weak and network.bias.ndim == 1
     return n_components
 
 

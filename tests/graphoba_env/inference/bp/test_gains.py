@@ -90,6 +90,34 @@ def test_an_estimate_is_within_its_bound(precision, is_exact):
             beliefs.observe(vertex, vertex % 2)
 
 
+@pytest.mark.parametrize("couplings", [[0.51], [0.485, 0.505, 0.52]])
+def test_estimates_on_a_dense_graph_are_the_gains_of_converged_bp(couplings):
+    rng, shape = np.random.default_rng(0), nx.powerlaw_cluster_graph(150, 16, 0.5, 0)
+    edges = np.array(shape.edges) + 3
+    graph = Graph.from_edges(edges, coupling=rng.choice(couplings, len(edges)))
+    beliefs, actions = BPBeliefs(graph, tolerance=1e-8), np.r_[0:8, 130:150]
+    assert beliefs.state.network.components["dense"].tolist() == [False] * 3 + [True]
+    for _ in range(3):
+        gains = beliefs.gains(actions)
+        for precision in 2e-4, 1e-2, 1:
+            estimates, errors = beliefs.estimate_gains(actions, precision)
+            assert 0 < errors.max() <= precision
+            assert (np.abs(estimates - gains).max(axis=1) < errors + 2e-4).all()
+        for vertex in rng.integers(150, size=4):
+            beliefs.observe(vertex, rng.integers(2))
+
+
+@pytest.mark.parametrize("k", [2, 3])
+def test_a_guess_counts_the_neighbours_of_a_hub_and_leaves_no_trace(k):
+    beliefs = BPBeliefs(Graph.from_networkx(nx.star_graph(2000), n_classes=k))
+    beliefs.observe(5, 1)
+    untried = copy.deepcopy(beliefs)
+    guesses = beliefs.estimate_gains([9], np.inf)[0]
+    np.testing.assert_allclose(guesses, copy.deepcopy(untried).gains([9]), atol=0.01)
+    assert np.ptp(guesses) > 0.05  # all of which comes from the hub's leaves
+    assert beliefs.observe(9, 0) == untried.observe(9, 0)
+
+
 def test_a_fine_estimate_leaves_out_what_the_real_step_does():
     rng = np.random.default_rng(0)
     near = kneighbors_graph(rng.normal(size=(3000, 12)), 10)

@@ -1,5 +1,8 @@
 """The largest inputs that are accepted."""
 
+from contextlib import suppress
+from pathlib import Path
+
 LIMITS = {
     "vertices": 20_000_000,
     "edges": 100_000_000,
@@ -18,7 +21,6 @@ LIMITS = {
     "feature values": 1_000_000_000,
     "feature columns": 20_000_000,
     "characters in texts": 500_000_000,
-    # Bounds the memory of the beliefs, which no single limit above does.
     "copies × classes × (vertices + edges)": 400_000_000,
     "entries in coupling tables": 400_000_000,
 }
@@ -28,3 +30,28 @@ def check_limit(what: str, size: int) -> None:
     """Refuse a size before anything is allocated for it."""
     if size > LIMITS[what]:
         raise ValueError(f"{what}: {size:,} is over the limit of {LIMITS[what]:,}")
+
+
+def check_memory(what: str, n_bytes: float) -> None:
+    """Refuse what needs more memory than this process can get, before any is allocated."""
+    if n_bytes > 2**27 and n_bytes > (free := _free_bytes()):  # small sizes are not worth asking
+        raise ValueError(
+            f"{what} would need about {n_bytes / 1e9:.1f} GB of memory, which is over the limit "
+            f"of {free / 1e9:.1f} GB that is free"
+        )
+
+
+def _free_bytes() -> int:
+    """Return the least of what the machine, the process's own limit and its container leave."""
+    import psutil
+
+    process = psutil.Process()
+    used, free = (
+        process.memory_info(),
+        [psutil.virtual_memory().available + psutil.swap_memory().free],
+    )
+    if hasattr(process, "rlimit") and (cap := process.rlimit(psutil.RLIMIT_AS)[0]) >= 0:
+        free.append(cap - used.vms)
+    with suppress(OSError, ValueError):
+        free.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - used.rss)
+    return max(min(free), 0)

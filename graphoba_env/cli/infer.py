@@ -1,7 +1,7 @@
 """`graphoba infer`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,33 +10,80 @@ from . import labelling as shared
 from .columns import with_reading
 from .inputs import paths_in, with_inputs
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_CLASSES_SHOWN = 10
+
+
+def _file(help: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar="FILE", help=help)
+
 
 @with_reading
 @with_inputs
 def infer(
     out: shared.Out = None,
-    workers_out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write each worker's reliability here.")
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Add a column for each class.")
+    ] = False,
+    audit: Annotated[Path | None, _file("Score on this sample from suggest --audit.")] = None,
+    forecast: Annotated[
+        int | None, typer.Option(metavar="K", min=1, help="Forecast up to K more labels.")
     ] = None,
+    report: Annotated[Path | None, _file("Write a report, as one .html page.")] = None,
+    workers_out: Annotated[Path | None, _file("Write how each worker has done.")] = None,
+    suspects_out: Annotated[Path | None, _file("Write the answers, most doubtful first.")] = None,
+    sizes_out: Annotated[Path | None, _file("Write the classes' sizes.")] = None,
     picture: shared.Picture = None,
     overwrite: shared.Overwrite = False,
     *,
     inputs: dict[str, Any],
     reading: ReadOptions,
 ) -> None:
-    """Give every vertex of your graph a class and a confidence, from the labels so far."""
-    import pandas as pd
+    """Give every item a class and a confidence, from the labels so far."""
+    from ..labelling import Campaign
+    from ..labelling.picture import check_picture
+    from ..labelling.report import check_report
 
-    from .. import labelling
-
-    shared.check_table_names(out, workers_out)
-    files = shared.new_files([out, workers_out, picture], paths_in(inputs), overwrite)
-    with files as (out, workers_out, picture):
-        table = labelling.infer(**inputs, reading=reading, picture=picture)
+    if not any(inputs[name] for name in ("labels", "gold", "predictions")):
+        raise ValueError("infer needs labels: give them after the GRAPH, or with --labels")
+    inputs["audit"], tables = audit, [out, workers_out, suspects_out, sizes_out]
+    shared.check_table_names(*tables)
+    files = shared.new_files([*tables, report, picture], paths_in(inputs), overwrite)
+    with files as (out, workers_out, suspects_out, sizes_out, report, picture):
+        check_report(report)
+        check_picture(picture)
+        campaign = Campaign(**inputs, reading=reading)
+        table, sizes = campaign.infer(probabilities), campaign.class_sizes()
+        ahead = campaign.forecast(forecast) if forecast else None
         if workers_out:
-            workers = table.attrs["reliabilities"].items()
-            if not workers:
-                raise ValueError("the labels name no workers; is --worker-column needed?")
-            shared.write(pd.DataFrame(workers, columns=["worker", "reliability"]), workers_out)
+            shared.write(campaign.annotators(), workers_out)
+        if suspects_out:
+            shared.write(campaign.suspects(), suspects_out)
+        if sizes_out:
+            shared.write(sizes, sizes_out)
+        if report:
+            campaign.write_report(report)
+        if picture:
+            campaign.write_picture(picture)
         shared.write(table, out)
     shared.summarise(table.attrs)
+    if len(sizes) > 1:
+        _say_sizes(sizes)
+    if ahead is not None:
+        _say_forecast(ahead)
+
+
+def _say_sizes(sizes: "pd.DataFrame") -> None:
+    largest = sizes.nlargest(MAX_CLASSES_SHOWN, "size").itertuples(index=False)
+    shown = [f"{name!r} {size:,.0f} ({low:,} to {high:,})" for name, size, low, high, _ in largest]
+    shared.say(f"Class sizes: {', '.join(shown)}{', ..' * (len(sizes) > len(shown))}.")
+
+
+def _say_forecast(ahead: "pd.DataFrame") -> None:
+    from ..labelling.forecast import milestones
+    from ..labelling.summary import span
+
+    for more, accuracy, low, high in milestones(ahead).itertuples(index=False):
+        shared.say(f"With {more:,} more labels: {accuracy:.1%} ({span(low, high)}).")

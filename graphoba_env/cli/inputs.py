@@ -33,6 +33,7 @@ _OPTIONS = [
     # Lists, since the last of a repeated option would otherwise silently win.
     *(option(name, list[Path] | None, "FILE", help, _PANEL) for name, help in _FILES.items()),
     option("text_model", str | None, "NAME", "A sentence-embedding model for --texts.", _PANEL),
+    option("target", str | None, "CLASS", "A rare class to aim picks and predictions at.", _PANEL),
     option("classes", str | None, "A,B,...", "Every class, if the labels may lack some.", _PANEL),
 ]
 
@@ -44,7 +45,7 @@ def with_inputs(command: Command) -> Command:
     def run(**options: Any) -> None:
         files = {name: options.pop(name) or [] for name in _FILES}
         files["labels"] += filter(None, [options.pop("labels_after_graph")])
-        inputs = {name: options.pop(name) for name in ("graph", "text_model", "classes")}
+        inputs = {name: options.pop(name) for name in ("graph", "text_model", "target", "classes")}
         for name, paths in files.items():
             if len(paths) > 1:
                 raise ValueError(f"--{name} takes one file; join {paths[0]} and {paths[1]}")

@@ -17,7 +17,7 @@ Out = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write the table here, not to standard output.")
 ]
 Picture = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Draw the graph in a .png, .svg or .pdf file.")
+    Path | None, typer.Option(metavar="FILE", help="Draw the items in a .png, .svg or .pdf file.")
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace output files that exist.")]
 
@@ -57,21 +57,7 @@ def say(text: str) -> None:
 
 def summarise(facts: dict[str, Any]) -> None:
     """Say what was read, so that a misread shows, and how far to trust the result."""
-    counts = facts["labels_per_class"]
-    per_class = ", ".join(f"{name!r} {count:,}" for name, count in counts.items())
-    say(
-        f"Vertices: {facts['n_vertices']:,}. Edges: {facts['n_edges']:,}. "
-        f"Labels: {sum(counts.values()):,}" + (f" ({per_class})." if counts else ".")
-    )
-    if facts["n_gold"] or facts["n_predictions"]:
-        say(f"Gold: {facts['n_gold']:,}. Predictions: {facts['n_predictions']:,}.")
-    if reliabilities := facts["reliabilities"]:
-        worst = sorted(reliabilities, key=reliabilities.get)[:3]
-        shown = ", ".join(f"{name!r} {reliabilities[name]:.2f}" for name in worst)
-        say(f"Workers: {len(reliabilities):,}. Least reliable: {shown}.")
-    if len(counts) == 1:
-        say("Only one class has been seen, so every vertex is given that class.")
-    if any(counts.values()) or facts["n_gold"] or facts["n_predictions"]:
-        low, high = facts["accuracy_interval"]
-        expected = facts["expected_accuracy"]
-        say(f"Expected accuracy: {expected:.1%} (90% interval: {low:.1%} to {high:.1%}).")
+    from ..labelling.summary import inputs_lines, result_lines
+
+    for line in *inputs_lines(facts), *result_lines(facts):
+        say(line)

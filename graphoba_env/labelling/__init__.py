@@ -1,6 +1,7 @@
-"""Labelling a user's own graph: what the labels so far say, and which to buy next."""
+"""Labelling a user's own items: what the labels so far say, and which to buy next."""
 
+from .campaign import Campaign
 from .inferring import infer
 from .suggesting import suggest
 
-__all__ = ["infer", "suggest"]
+__all__ = ["Campaign", "infer", "suggest"]

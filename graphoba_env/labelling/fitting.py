@@ -1,14 +1,17 @@
-"""The fit of `auto` to a user's inputs, and the facts that every table carries."""
+"""The fit of `auto` to a user's inputs."""
 
 import logging
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from ..inference.auto import AutoBeliefs, fit_auto
 from ..io.readers import Inputs
+from ..io.readers.cells import as_text, examples, loosely
 from ..io.text_features import text_features
 
 log = logging.getLogger(__name__)
@@ -27,12 +30,14 @@ class Fitted:
     Attributes:
         workers: The annotators' names, numbered as in the beliefs.
         answered_by: The number of each answer's annotator, or None if there are no names.
+        target: The class at which picks and predictions are aimed, if any.
     """
 
     inputs: Inputs
     beliefs: AutoBeliefs
     workers: list[object]
     answered_by: np.ndarray | None
+    target: int | None
 
     @cached_property
     def marginals(self) -> np.ndarray:
@@ -80,42 +85,52 @@ class Fitted:
             low, high = min(low, TAILS[0] ** (1 / max(len(self.labelled), 1))), 1.0
         return float(low), float(high)
 
-    def facts(self, predictions: np.ndarray) -> dict[str, object]:
-        """Return a table's `attrs`: plain values, as pandas copies, compares and saves them."""
-        inputs, beliefs = self.inputs, self.beliefs
-        counts = np.bincount(inputs.answers.labels, minlength=len(inputs.classes)).tolist()
-        reliabilities = [] if beliefs.reliabilities is None else beliefs.reliabilities.tolist()
-        by_name = dict(zip(self.workers, reliabilities, strict=False))
-        return {
-            "n_vertices": inputs.graph.n_vertices,
-            "n_edges": inputs.graph.n_edges,
-            "n_gold": len(inputs.gold.items),
-            "n_predictions": 0 if inputs.predictions is None else len(inputs.predictions.items),
-            "labels_per_class": dict(zip(inputs.classes, counts, strict=True)),
-            "expected_accuracy": float(self.confidence(predictions).mean()),
-            "accuracy_interval": self.accuracy_interval(predictions),
-            "reliabilities": {name: by_name[name] for name in inputs.answers.worker_names},
-            "converged": beliefs.converged,
-        }
+    def names_of(self, items: np.ndarray) -> list[object]:
+        """Return the items as the user knows them."""
+        names = self.inputs.graph.names
+        return [names[item] for item in items.tolist()]
+
+    def class_names(self, classes: np.ndarray) -> ExtensionArray:
+        """Return the classes as the user knows them."""
+        return pd.Series(self.inputs.classes or [None]).take(classes).array
 
 
-def fit(inputs: Inputs, text_model: FilePath | None = None) -> Fitted:
+def fit(inputs: Inputs, text_model: FilePath | None = None, target: object = None) -> Fitted:
     """Fit `auto` to everything that the user has given."""
+    inputs, aim = _with_target(inputs, target)
     features = {} if inputs.features is None else {"features": inputs.features}
     if inputs.texts is not None:
         features["texts"] = text_features(inputs.texts, text_model)
     elif text_model is not None:
         raise ValueError("a text model needs texts: give --texts (in Python, texts=)")
-    answers = inputs.answers
+    answers, known = inputs.answers, set(inputs.answers.worker_names)
+    # Those for hire who have not answered come first, as the beliefs count up to the last who has.
+    new = [name for name in inputs.prices if name not in known]
+    answered_by = None if answers.workers is None else answers.workers + len(new)
     beliefs = fit_auto(
         inputs.graph,
         answers.items,
         answers.labels,
-        answers.workers,
+        answered_by,
         gold=inputs.gold,
         predictions=inputs.predictions,
         features=features,
     )
     if not beliefs.converged:
         log.warning("The fit did not converge. Check its confidence and intervals with an audit.")
-    return Fitted(inputs, beliefs, answers.worker_names, answers.workers)
+    return Fitted(inputs, beliefs, new + answers.worker_names, answered_by, aim)
+
+
+def _with_target(inputs: Inputs, target: object) -> tuple[Inputs, int | None]:
+    """Find the target among the classes. Beside a single class, it names the other."""
+    if target is None or not inputs.classes:
+        return inputs, None
+    for key in as_text, lambda name: loosely(as_text(name)):
+        if key(target) in (keys := [key(name) for name in inputs.classes]):
+            return inputs, keys.index(key(target))
+    if len(inputs.classes) == 1:
+        return replace(inputs, classes=[*inputs.classes, target]), 1
+    raise ValueError(
+        f"the target {target!r} is not among the classes {examples(inputs.classes)}. If no answer "
+        "has named it yet, list all the classes with --classes (in Python, classes=)"
+    )

@@ -1,13 +1,14 @@
-"""A class and a confidence for every vertex."""
+"""A class and a confidence for every item."""
 
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from ..io.options import ReadOptions
-from ..io.readers import Source, read_inputs
-from .fitting import FilePath, fit
-from .picture import check_picture, draw
+from ..io.readers import Source
+from .campaign import Campaign
+from .fitting import FilePath
+from .picture import check_picture
 
 
 def infer(
@@ -21,52 +22,39 @@ def infer(
     predictions: "Source | None" = None,
     exclude: "Source | None" = None,
     pending: "Source | None" = None,
+    audit: "Source | None" = None,
+    target: object = None,
     classes: Sequence[object] | None = None,
     columns: Mapping[str, str] | None = None,
     reading: ReadOptions | None = None,
     picture: FilePath | None = None,
+    probabilities: bool = False,
 ) -> pd.DataFrame:
-    """The most likely class of every vertex, given noisy labels on some of them.
+    """Return the most likely class of every item, given noisy labels on some of them.
+
+    The arguments that are not listed here are the inputs of a `Campaign`.
 
     Args:
-        graph: a path, a NetworkX graph or a DataFrame of edges; None for items without edges.
-        labels: a path, a DataFrame (`vertex,label` or `task,worker,label`), a Series or a dict.
-        features: a path, a DataFrame indexed by vertex, or a matrix in the order of the nodes.
-        classes: every class, if the labels may not show them all. Any other label is an error.
-        columns: the names of columns by role: `source`, `target`, `vertex`, `label`, `worker`.
-        picture: a new .png, .svg or .pdf file in which to draw the result.
+        graph: A path, a NetworkX graph or a table of edges; None for items without edges.
+        labels: A path, a DataFrame (`vertex,label` or `task,worker,label`), a Series or a dict.
+        picture: A new `.png`, `.svg` or `.pdf` file in which to draw the result.
+        probabilities: Whether to add a column `p_<class>` for each class.
 
     Returns:
         The columns `vertex`, `label`, `confidence` and `n_labels`. Its `attrs` hold
-        `expected_accuracy`, the mean confidence, and `reliabilities`, a dict by worker.
+        `expected_accuracy`, `accuracy_interval` and the rest that `Campaign.infer` lists.
 
-    >>> infer([("a", "b"), ("c", "d")], {"a": "spam", "c": "ham"}).label.tolist()
-    ['spam', 'spam', 'ham', 'ham']
+    Raises:
+        ValueError: An input cannot be read, or could be read in more than one way.
+
+    Examples:
+        >>> import graphoba_env as oba
+        >>> oba.infer([("a", "b"), ("c", "d")], {"a": "spam", "c": "ham"}).label.tolist()
+        ['spam', 'spam', 'ham', 'ham']
     """
     check_picture(picture)
-    inputs = read_inputs(
-        graph,
-        labels,
-        features,
-        columns,
-        classes,
-        texts=texts,
-        gold=gold,
-        predictions=predictions,
-        exclude=exclude,
-        pending=pending,
-        reading=reading,
-    )
-    fitted = fit(inputs, text_model)
-    table = pd.DataFrame(
-        {
-            "vertex": inputs.graph.names,
-            "label": pd.Series(inputs.answers.classes or [None]).take(fitted.likeliest).array,
-            "confidence": fitted.confidence(fitted.likeliest),
-            "n_labels": fitted.n_labels,
-        }
-    )
-    table.attrs = fitted.facts(fitted.likeliest)
+    campaign = Campaign(graph, labels, features=features, texts=texts, text_model=text_model, gold=gold, predictions=predictions, exclude=exclude, pending=pending, audit=audit, target=target, classes=classes, columns=columns, reading=reading)
+    table = campaign.infer(probabilities)
     if picture is not None:
-        draw(picture, inputs, fitted.beliefs)
+        campaign.write_picture(picture)
     return table

@@ -1,19 +1,19 @@
 """A picture of what the labels say, and of where the next ones go."""
 
-import os
 from pathlib import Path
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ..envs.viewer import draw_beliefs
-from ..inference import Beliefs
 from ..io.files import new_file, refuse_existing
-from ..io.readers import Inputs
+from .fitting import FilePath, Fitted
+from .item_map import positions
 
 _FORMATS = (".png", ".svg", ".pdf")
 
 
-def check_picture(path: str | os.PathLike[str] | None) -> None:
+def check_picture(path: FilePath | None) -> None:
     """Refuse a name that cannot be written before any work is done."""
     if path is not None:
         if Path(path).suffix.lower() not in _FORMATS:
@@ -22,16 +22,17 @@ def check_picture(path: str | os.PathLike[str] | None) -> None:
 
 
 def draw(
-    path: str | os.PathLike[str], inputs: Inputs, beliefs: Beliefs, suggested: ArrayLike = ()
+    path: FilePath, fitted: Fitted, suggested: ArrayLike = ()
 ) -> None:
     """Draw the graph coloured by class, with a ring around each suggested vertex."""
     from matplotlib.figure import Figure
 
-    graph, answers = inputs.graph, inputs.answers
-    names = [str(name)[:24] for name in answers.classes]
+    graph, answers = fitted.inputs.graph, fitted.inputs.answers
+    names = [str(name)[:24] for name in fitted.inputs.classes]
     names += ["another class"] if len(names) == 1 else []
     title = f"Vertices: {graph.n_vertices:,}   Labels: {len(answers.items):,}"
     figure = Figure(figsize=(8, 8), dpi=150)
-    draw_beliefs(figure, beliefs, suggested, title, names, highlight_name="suggested")
+    places = None if graph.n_edges else positions(fitted, np.arange(graph.n_vertices))
+    draw_beliefs(figure, fitted.beliefs, suggested, title, names, "suggested", places)
     with new_file(path) as temporary:
         figure.savefig(temporary, bbox_inches="tight")

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from ..inference.auto import Selection
+from ..inference.auto.acquisition.aiming import AimedSelection
 from ..io.readers import Inputs
 from ..io.readers.columns import steers_labels
 from .fitting import Fitted
@@ -17,29 +19,34 @@ def sendable(inputs: Inputs) -> np.ndarray:
     return free
 
 
-def still_out(inputs: Inputs) -> np.ndarray:
+def still_out(fitted: Fitted) -> np.ndarray:
     """Return the pending items that have no answer and no known class yet."""
-    return np.setdiff1d(inputs.pending, np.union1d(inputs.answers.items, inputs.gold.items))
+    return np.setdiff1d(fitted.inputs.pending, fitted.labelled)
+
+
+def start_selection(fitted: Fitted, accuracy: float | None = None) -> Selection:
+    """Start to pick items for answers of this `accuracy`, allowing for those that are out."""
+    selection = fitted.beliefs.selection(np.random.default_rng(0), still_out(fitted), accuracy)
+    return selection if fitted.target is None else AimedSelection(selection, fitted.target)
 
 
 def choose(fitted: Fitted, batch: int) -> tuple[np.ndarray, np.ndarray]:
     """Return at most `batch` items, and their gains."""
     free = sendable(fitted.inputs)
-    selection = fitted.beliefs.selection(np.random.default_rng(0), still_out(fitted.inputs))
-    return selection.batch(free.astype(float), min(batch, int(free.sum())))
+    return start_selection(fitted).batch(free.astype(float), min(batch, int(free.sum())))
 
 
 def round_table(
-    inputs: Inputs, items: np.ndarray, columns: Mapping[str, object], named: Mapping[str, str]
+    fitted: Fitted, items: np.ndarray, columns: Mapping[str, object], named: Mapping[str, str]
 ) -> pd.DataFrame:
     """Return the items' ids, the `columns`, and then the items' own columns.
 
     An own column gets the prefix `own_` if it could be misread when the table comes back as labels.
     `named` holds the user's names of columns by role.
     """
-    table = pd.DataFrame({"vertex": [inputs.graph.names[item] for item in items], **columns})
-    if inputs.table is not None:
-        for name, values in inputs.table.iloc[items].items():
+    table = pd.DataFrame({"vertex": fitted.names_of(items), **columns})
+    if (own := fitted.inputs.table) is not None:
+        for name, values in own.iloc[items].items():
             while name in table or steers_labels(str(name), named):
                 name = f"own_{name}"
             table[name] = values.array

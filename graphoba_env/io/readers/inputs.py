@@ -17,7 +17,7 @@ from .classes import number_classes
 from .features import in_item_order, read_features
 from .graphs import read_graph
 from .items import Items, Numbers
-from .labels import Labelled, read_labels
+from .labels import Labelled, read_audit, read_labels
 from .lists import read_item_list, read_prices, read_texts
 from .opening import Matrix
 from .predictions import Scored, read_predictions
@@ -46,6 +46,13 @@ class Gold(NamedTuple):
     labels: Numbers
 
 
+class Audit(NamedTuple):
+    """The classes found in a random sample of `n_drawn` items. Some may have been left blank."""
+
+    known: Gold
+    n_drawn: int
+
+
 class Predictions(NamedTuple):
     """The M items that a model has judged, in order, and an (M, K) array of probabilities."""
 
@@ -62,6 +69,7 @@ class Inputs:
     answers: Answers
     gold: Gold
     truth: Gold  # for scoring only
+    audit: Audit | None  # for scoring only
     predictions: Predictions | None
     features: Matrix | None  # float32; it may be the caller's own array
     texts: list[str] | None
@@ -153,6 +161,7 @@ def read_inputs(
     annotators: "Source | None" = None,
     reading: ReadOptions | None = None,
     truth: "Source | None" = None,
+    audit: "Source | None" = None,
 ) -> Inputs:
     """Read paths or Python objects, as docs/files.md describes them.
 
@@ -174,12 +183,15 @@ def read_inputs(
     given = read_labels({} if labels is None else labels, "the labels", "label", items, options)
     known = read_labels({} if gold is None else gold, "the gold", "gold", items, options)
     true = read_labels({} if truth is None else truth, "the truth", "gold", items, options)
+    audited = None if audit is None else read_audit(audit, items, options)
     excluded = _NONE if exclude is None else read_item_list(exclude, "exclude", items, options)
     out = _NONE if pending is None else read_item_list(pending, "pending", items, options)
     if not (n_items := len(items.names)):
         raise ValueError("there are no items: give a graph, texts, features or labels")
 
     spelt = {"the labels": given.labels, "the gold": known.labels, "the truth": true.labels}
+    if audited:
+        spelt["the audit"] = audited[0].labels
     if isinstance(predicted, Scored):
         spelt["the predictions"] = predicted.classes or _name_columns(predicted, spelt, classes)
     elif predicted is not None:
@@ -204,6 +216,7 @@ def read_inputs(
         answers,
         _one_class_each(known, numbers["the gold"], items),
         _one_class_each(true, numbers["the truth"], items),
+        audited and Audit(_one_class_each(audited[0], numbers["the audit"], items), audited[1]),
         _predictions(predicted, numbers["the predictions"], items, n_classes)
         if predicted
         else None,

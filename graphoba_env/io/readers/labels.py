@@ -204,6 +204,19 @@ def read_labels(
     )
 
 
+def read_audit(source: Source, items: Items, options: ReadOptions) -> tuple[Labelled, int]:
+    """Read the true classes of a random sample, and count its items, those left blank included."""
+    table = read_table(source, "the audit", ["vertex", "gold"], options, items.names)
+    if "gain" in map(name_key, table.header):
+        raise ValueError(
+            f"{table.name} is a round that suggest chose, not a random sample. "
+            "Draw one with suggest --audit (in Python, audit=True)"
+        )
+    at = table.find("vertex")
+    n_drawn = len(table) if at is None else len(set(table[at].texts) - {""})
+    return labels_in(table, "gold", items), n_drawn
+
+
 def labels_in(table: Table, role: str, items: Items) -> Labelled:
     """Read a table with one answer in each row."""
     if not len(table):

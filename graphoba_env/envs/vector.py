@@ -12,13 +12,16 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..inference import Beliefs
-from ..limits import check_limit
+from ..limits import check_limit, check_memory
 from .batch import Batch
 from .env import GraphOBAEnv
 from .outcome import IDLE, Outcome, new_outcome, step_in_turn
 
 # Gymnasium's own type for options and infos, whose values differ from key to key.
 Keywords = dict[str, Any]
+# Beyond a copy's own arrays: its Python objects, the bounds and two steps' worth of an entry of its
+# observation, and for each vertex and edge, a problem and a network of its own.
+BYTES_A_COPY, BYTES_AN_ENTRY, BYTES_TO_DRAW = 20_000, 20, 70
 
 
 class GraphOBAVectorEnv(gym.vector.VectorEnv):
@@ -69,9 +72,7 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         self.render_mode, self.budget = first.render_mode, first.budget
         if self.render_mode == "human":  # a copy would draw by itself only if stepped in turn
             first.render_mode = None
-        # The space's bounds are larger than an observation, so the copies share it.
-        shared = {id(first.observation_space): first.observation_space}
-        self.envs = [first, *(deepcopy(first, shared.copy()) for _ in range(num_envs - 1))]
+        self.envs = _copies_of(first, num_envs)
         for env in self.envs:
             env.new_luck = first.new_luck
         self.single_observation_space = first.observation_space
@@ -237,6 +238,22 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         if present is not self._all:  # as in Gymnasium, the other copies' entries are 0
             info = {key: (column.T * present).T for key, column in info.items()}
         return _flagged(info, present)
+
+
+def _copies_of(first: GraphOBAEnv, n_copies: int) -> list[GraphOBAEnv]:
+    """Return `first` and its deep copies, or refuse once the first copy shows their size."""
+    # The space's bounds are larger than an observation, so the copies share it.
+    shared: dict[int, object] = {id(first.observation_space): first.observation_space}
+    envs, copied = [first], shared.copy()
+    if n_copies > 1:
+        envs.append(deepcopy(first, copied))
+        graph = first.problem.graph
+        size = sum(value.nbytes for value in copied.values() if isinstance(value, np.ndarray))
+        size += BYTES_A_COPY + BYTES_AN_ENTRY * first.beliefs.counts.size
+        if not first.source.is_fixed:
+            size += BYTES_TO_DRAW * (graph.n_vertices + graph.n_edges)
+        check_memory(f"{n_copies:,} copies of {graph}", n_copies * size)
+    return envs + [deepcopy(first, shared.copy()) for _ in range(n_copies - 2)]
 
 
 def _flagged(info: Keywords, present: np.ndarray) -> Keywords:

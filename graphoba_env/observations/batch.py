@@ -8,8 +8,12 @@ from ..compiled.addresses import Packed
 from ..compiled.threads import Team
 from ..inference import Beliefs
 from ..inference.bp import packed_models
+from ..limits import check_memory
 from .kernels import observe_copies
 from .table import VertexFeatures
+
+# An entry is held in the table, in two observations and in the bounds of their space.
+BYTES_A_VERTEX, BYTES_AN_EDGE, BYTES_AN_ENTRY = 180, 16, 24
 
 
 class FeatureBatch:
@@ -21,6 +25,10 @@ class FeatureBatch:
         self.columns = self._features[0].columns
         self._shape = len(copies), copies[0].graph.n_vertices, len(self.columns)
         self._episodes: list[int] = []
+        graph = copies[0].graph
+        by_vertex = BYTES_A_VERTEX + BYTES_AN_ENTRY * len(self.columns)
+        n_bytes = len(copies) * (graph.n_vertices * by_vertex + BYTES_AN_EDGE * graph.n_edges)
+        check_memory(f"the features of {len(copies):,} × {graph}", n_bytes)
 
     def observation(self) -> np.ndarray:
         """Return a new (copies, N, F) array."""

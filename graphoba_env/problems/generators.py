@@ -8,18 +8,20 @@ from .. import checks
 from ..compiled.jit import inner, kernel
 from ..graph import DEFAULT_COUPLING, Graph
 from ..graph.edges import without_repeats
-from ..limits import check_limit
+from ..limits import check_limit, check_memory
 from .problem import Problem
 
 MEAN_DEGREE = 4
 SHARE_INSIDE = 0.87
 WORKER_ERROR = 0.08
+BYTES_A_VERTEX = 350  # at the peak of a draw
 
 
 def checked_size(n_vertices: int) -> int:
     """Return the number of vertices, or raise a ValueError that says what is wrong with it."""
     n_vertices = checks.whole_number("n_vertices", n_vertices)
     check_limit("vertices", n_vertices)
+    check_memory("drawing so many vertices", BYTES_A_VERTEX * n_vertices)
     return n_vertices
 
 

@@ -7,6 +7,7 @@ import pytest
 REFUSALS = """
 import resource
 import gymnasium as gym, numpy as np, graphoba_env as oba
+from graphoba_env.inference.bp import BPBeliefs
 gym.make("GraphOBA-v0").reset()
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, used + 2**30))
@@ -20,6 +21,11 @@ for attempt in (
     lambda: gym.make("GraphOBA-v0", n_workers=10**10),
     lambda: gym.make_vec("GraphOBA-Random-v0", 60_000, n_vertices=10_000),
     lambda: oba.evaluate(["uniform"], seeds=10**10),
+    # These are within the fixed limits.
+    lambda: gym.make("GraphOBA-Mixed-v0", n_vertices=10**7),
+    lambda: BPBeliefs(oba.Graph.from_edges([], 10**6, n_classes=50)),
+    lambda: gym.make_vec("GraphOBA-v0", 60_000),
+    lambda: oba.FeatureObservation(gym.make_vec("GraphOBA-Coins-v0", 100, n_vertices=15_000)),
 ):
     try:
         attempt()
@@ -31,4 +37,4 @@ for attempt in (
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory in Linux's way")
 def test_sizes_are_refused_before_memory_is_taken():
     lines = subprocess.check_output([sys.executable, "-c", REFUSALS], text=True).splitlines()
-    assert ["over the limit" in line for line in lines] == [True] * 9
+    assert ["over the limit" in line for line in lines] == [True] * 13

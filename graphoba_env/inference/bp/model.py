@@ -12,9 +12,11 @@ from ... import checks
 from ...compiled.addresses import Packed
 from ...compiled.jit import direct
 from ...graph import Graph
+from ...limits import check_memory
 from ..beliefs import Beliefs
 from ..watch import GainWatch
 from . import dense, kernels, trials
+from .memory import check_room
 from .network import network_of
 from .staleness import LocalGainWatch
 from .state import Network, State, moved_to, new_state, variant_of
@@ -47,10 +49,16 @@ class BPBeliefs(Beliefs):
 
     def __init__(self, graph: Graph, *, tolerance: float = DEFAULT_TOLERANCE, **options: Any):
         self.tolerance = checks.positive_number("tolerance", tolerance)
+        check_room(graph, self._coupled(graph).n_edges)
+        self._has_tried = False
         super().__init__(graph, **options)
 
+    def _coupled(self, graph: Graph) -> Graph:
+        """Return the graph whose edges pass messages."""
+        return graph
+
     def _network(self) -> Network:
-        return network_of(self.graph)
+        return network_of(self._coupled(self.graph))
 
     def _build(self) -> None:
         network, last = self._network(), getattr(self, "state", None)
@@ -58,6 +66,9 @@ class BPBeliefs(Beliefs):
             self.state = moved_to(last, network)
         else:
             self.state = new_state(network, self.graph.n_classes, self.tie_class, self.tolerance)
+            # The system supplies an array's memory only once it is written to.
+            if not network.components["unique"].all():
+                check_memory(f"full solves on {self.graph}", 2 * self.state.message.nbytes)
         self._pack()
 
     def _pack(self) -> None:
@@ -79,6 +90,9 @@ class BPBeliefs(Beliefs):
         self, actions: ArrayLike | None, precision: ArrayLike
     ) -> tuple[np.ndarray, np.ndarray]:
         actions = self.checked_actions(actions)
+        if not self._has_tried:
+            check_memory(f"looking ahead on {self.graph}", self.state.kept_message.nbytes)
+            self._has_tried = True
         gains, errors = np.empty((len(actions), self.graph.n_classes)), np.empty(len(actions))
         errors[:] = precision
         in_turn = _guesses if isinstance(precision, float) and precision == np.inf else _gains
@@ -170,8 +184,8 @@ def _side_by_side(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 class IndependentBeliefs(BPBeliefs):
     """Judges each vertex by its own labels alone: the paper's "without BP"."""
 
-    def _network(self) -> Network:
-        return network_of(self.graph.without_edges)
+    def _coupled(self, graph: Graph) -> Graph:
+        return graph.without_edges
 
 
 def packed_models(copies: Sequence[Beliefs]) -> list[Packed]:

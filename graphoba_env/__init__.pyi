@@ -24,6 +24,7 @@ from .io.files import new_file as new_file
 from .io.files import refuse_existing as refuse_existing
 from .io.options import ReadOptions as ReadOptions
 from .item_agent import ItemAgent as ItemAgent
+from .labelling import Campaign as Campaign
 from .labelling import infer as infer
 from .labelling import suggest as suggest
 from .observations import VertexFeatures as VertexFeatures

@@ -54,7 +54,9 @@ def suggest(
         )
     else:
         if annotators:
-            shares = ", ".join(f"{who!r} {n:,}" for who, n in table.annotator.value_counts().items())
+            shares = ", ".join(
+                f"{who!r} {n:,}" for who, n in table.annotator.value_counts().items()
+            )
             shared.say(f"Cost: {table.price.sum():,.10g}. Items for each annotator: {shares}.")
         gain = table["gain"].sum()
         shared.say(

@@ -31,11 +31,11 @@ class Campaign:
 
     Args:
         graph: A NetworkX graph, a DataFrame or list of edges, or an adjacency matrix.
-        labels: The answers: a DataFrame (`vertex,label` or `task,worker,label`), a Series or a dict.
+        labels: A DataFrame of answers (`vertex,label` or `task,worker,label`), a Series or a dict.
         features: Numbers for each item: a DataFrame by item, or a matrix in the items' order.
         texts: A Series or list of strings, or a DataFrame with a column of them.
         text_model: A Sentence Transformers model's name or folder, in place of TF-IDF.
-        gold: Classes that are known to be right, in the forms of `labels`. They are never overruled.
+        gold: Classes that are known to be right, in the forms of `labels`. None is overruled.
         predictions: A model's class for each item, or its probability for each item and class.
         exclude: The items that cannot be sent out.
         pending: The items that are still out. None of them is suggested, and a batch allows for

@@ -53,7 +53,22 @@ def infer(
         ['spam', 'spam', 'ham', 'ham']
     """
     check_picture(picture)
-    campaign = Campaign(graph, labels, features=features, texts=texts, text_model=text_model, gold=gold, predictions=predictions, exclude=exclude, pending=pending, audit=audit, target=target, classes=classes, columns=columns, reading=reading)
+    campaign = Campaign(
+        graph,
+        labels,
+        features=features,
+        texts=texts,
+        text_model=text_model,
+        gold=gold,
+        predictions=predictions,
+        exclude=exclude,
+        pending=pending,
+        audit=audit,
+        target=target,
+        classes=classes,
+        columns=columns,
+        reading=reading,
+    )
     table = campaign.infer(probabilities)
     if picture is not None:
         campaign.write_picture(picture)

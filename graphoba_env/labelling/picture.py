@@ -21,9 +21,7 @@ def check_picture(path: FilePath | None) -> None:
         refuse_existing(path)
 
 
-def draw(
-    path: FilePath, fitted: Fitted, suggested: ArrayLike = ()
-) -> None:
+def draw(path: FilePath, fitted: Fitted, suggested: ArrayLike = ()) -> None:
     """Draw the graph coloured by class, with a ring around each suggested vertex."""
     from matplotlib.figure import Figure
 

@@ -61,7 +61,22 @@ def suggest(
     if audit and (money is not None or annotators is not None):
         raise ValueError("an audit is labelled by someone sure, so it takes no annotators or money")
     check_picture(picture)
-    campaign = Campaign(graph, labels, features=features, texts=texts, text_model=text_model, gold=gold, predictions=predictions, exclude=exclude, pending=pending, annotators=annotators, target=target, classes=classes, columns=columns, reading=reading)
+    campaign = Campaign(
+        graph,
+        labels,
+        features=features,
+        texts=texts,
+        text_model=text_model,
+        gold=gold,
+        predictions=predictions,
+        exclude=exclude,
+        pending=pending,
+        annotators=annotators,
+        target=target,
+        classes=classes,
+        columns=columns,
+        reading=reading,
+    )
     if audit:
         table = campaign.draw_audit() if batch is None else campaign.draw_audit(batch)
     else:

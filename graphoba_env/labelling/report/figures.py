@@ -32,7 +32,9 @@ def forecast_chart(ahead: pd.DataFrame) -> Html:
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.3)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "graphoba"}):
-        figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+        figure.savefig(
+            text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        )
     return Html("<svg" + text.getvalue().partition("<svg")[2])
 
 

@@ -58,7 +58,9 @@ def page(fitted: Fitted, predictions: np.ndarray, facts: Facts) -> str:
         *(tag("section", tag("h2", title), *parts) for title, parts in sections.items()),
     )
     head = tag("head", head, tag("title", TITLE), tag("style", style))
-    return "<!doctype html>\n" + tag("html", head, tag("body", main, tag("script", script)), lang="en")
+    return "<!doctype html>\n" + tag(
+        "html", head, tag("body", main, tag("script", script)), lang="en"
+    )
 
 
 def _note(text: str) -> Html:
@@ -93,7 +95,9 @@ def _sizes(fitted: Fitted, predictions: np.ndarray) -> Iterator[Html]:
             sizes, class_colours(len(fitted.inputs.classes)), strict=True
         )
     ]
-    yield _note("A size is the sum of a class's probabilities, so it counts doubtful items in part.")
+    yield _note(
+        "A size is the sum of a class's probabilities, so it counts doubtful items in part."
+    )
     yield table(["Class", "Size", "90% interval", "Share of all", "Predicted"], rows, "tnntn")
 
 
@@ -127,10 +131,21 @@ def _annotators(fitted: Fitted) -> Iterator[Html]:
         return
     everyone = review.annotators(fitted)
     shown = everyone.nlargest(MAX_ANNOTATORS, "n_answers").sort_values("reliability", kind="stable")
-    some = f" These are the {len(shown)} busiest of {len(everyone):,}." * (len(shown) < len(everyone))
-    yield _note(f"Reliability is the chance of a right answer. The least reliable come first.{some}")
+    some = f" These are the {len(shown)} busiest of {len(everyone):,}." * (
+        len(shown) < len(everyone)
+    )
+    yield _note(
+        f"Reliability is the chance of a right answer. The least reliable come first.{some}"
+    )
     rows = [
-        (shortened(who), f"{n:,}", f"{mean:.1%}", span(low, high), interval_bar(mean, low, high), usual)
+        (
+            shortened(who),
+            f"{n:,}",
+            f"{mean:.1%}",
+            span(low, high),
+            interval_bar(mean, low, high),
+            usual,
+        )
         for who, mean, low, high, n, usual in shown.itertuples(index=False)
     ]
     header = ["Annotator", "Answers", "Reliability", "90% interval", "", "Usual confusions"]

@@ -4,6 +4,10 @@ import numpy as np
 
 from graphoba_env import Agent, AutoBeliefs, Beliefs, Selection, checks
 
+from .offer import Offer
+from .skills import Skills
+from .worth import Preferences, Worth
+
 
 class Auto(Agent):
     """Picks the largest expected squared change in the marginals of items near a decision.
@@ -11,19 +15,42 @@ class Auto(Agent):
     It is made for `inference="auto"`. Handed other beliefs, it feeds their labels to an
     `AutoBeliefs` of its own. Where annotators are chosen it goes by worth for the money, with
     credit for what an answer teaches about its annotator.
+
+    Attributes:
+        preferences: How it weighs annotators' skills, prices and what is still unknown of them.
     """
 
     made_for = "auto"
+    preferences = Preferences()
     _model: AutoBeliefs
     _selection: Selection | None
     _seen_counts: np.ndarray
     _seen_labels: np.ndarray
+    _round_start: int
+    _n_sent: int
 
     def act(self, beliefs: Beliefs) -> int:
         """Return the next action."""
-        offer = _Offer(self._model_for(beliefs), beliefs)
-        self._selection = offer.selection(self.rng, self._selection)
-        return offer.action_for(self._selection.pick(offer.factors))
+        model, pending = self._model_for(beliefs), beliefs.items_of(beliefs.pending)
+        round_start = beliefs.step - len(pending)
+        if self._selection and round_start == self._round_start and len(pending) > self._n_sent:
+            self._offer.update()
+            for item in pending[self._n_sent :].tolist():
+                self._selection.send(item)
+        else:
+            self._offer = self.offer(model, beliefs)
+            self._selection = model.selection(
+                self.rng, pending, self._offer.accuracy, self._selection
+            )
+        self._round_start, self._n_sent = round_start, len(pending)
+        return self._offer.action_for(self._selection.pick(self._offer.factors))
+
+    def offer(self, model: AutoBeliefs, beliefs: Beliefs) -> Offer:
+        """Weigh what can be bought. It is called once a round; a subclass may differ here."""
+        if beliefs.pairs is None:
+            return Offer(beliefs)
+        skills = Skills(beliefs, model.held_out_marginals)
+        return Offer(beliefs, Worth(beliefs, skills, self.preferences, model.trust))
 
     def act_batch(self, beliefs: Beliefs, k: int) -> np.ndarray:
         """Return actions on `k` distinct items, each the best once those before it are sent."""
@@ -34,10 +61,12 @@ class Auto(Agent):
         return self._batch(beliefs, k, with_gains=True)
 
     def _batch(self, beliefs: Beliefs, k: int, with_gains: bool) -> tuple[np.ndarray, np.ndarray]:
-        offer, k = _Offer(self._model_for(beliefs), beliefs), checks.whole_number("k", k)
+        model, k = self._model_for(beliefs), checks.whole_number("k", k)
+        offer = self.offer(model, beliefs)
         if k > (left := np.count_nonzero(offer.factors)):
             raise ValueError(f"a batch of {k} is more than the {left} labelable vertices")
-        items, gains = offer.selection(self.rng).batch(offer.factors, k, with_gains)
+        selection = model.selection(self.rng, beliefs.items_of(beliefs.pending), offer.accuracy)
+        items, gains = selection.batch(offer.factors, k, with_gains)
         return np.array([offer.action_for(item) for item in items.tolist()]), gains
 
     def _model_for(self, beliefs: Beliefs) -> AutoBeliefs:
@@ -64,37 +93,3 @@ class Auto(Agent):
             self._model.tell(items, labels, workers)
             np.subtract.at(unseen, (items, labels), 1)
         self._model.tell(*np.repeat(np.argwhere(unseen > 0), unseen[unseen > 0], axis=0).T)
-
-
-class _Offer:
-    """What can be bought now.
-
-    Attributes:
-        factors: (N,) the best worth for the money on offer for each item, or 0.
-    """
-
-    def __init__(self, model: AutoBeliefs, beliefs: Beliefs) -> None:
-        self._model, self._pairs = model, beliefs.pairs
-        self._pending = beliefs.items_of(beliefs.pending)
-        self._worth = self.factors = beliefs.action_mask.astype(float)
-        self._accuracy = None
-        if not self._worth.any():
-            raise ValueError("no action is left to choose")
-        if self._pairs is not None and (reliabilities := model.reliabilities) is not None:
-            values = model.annotator_values(beliefs.money_left / beliefs.budget)
-            self._worth = self._worth * values[self._pairs[:, 1]] / beliefs.action_prices
-            self._accuracy = float(reliabilities[self._pairs[self._worth.argmax(), 1]])
-            self.factors = np.zeros(beliefs.graph.n_vertices)
-            np.maximum.at(self.factors, self._pairs[:, 0], self._worth)
-        if len(self._pending):
-            free = self.factors * (beliefs.n_pending == 0)
-            self.factors = free if free.any() else self.factors
-
-    def selection(self, rng: np.random.Generator, earlier: Selection | None = None) -> Selection:
-        return self._model.selection(rng, self._pending, self._accuracy, earlier)
-
-    def action_for(self, item: int) -> int:
-        if self._pairs is None:
-            return item
-        actions = np.flatnonzero(self._pairs[:, 0] == item)
-        return int(actions[self._worth[actions].argmax()])

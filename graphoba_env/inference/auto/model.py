@@ -19,6 +19,7 @@ from .annotators.answers import Log
 from .components import basis_of, build_basis
 from .components.features import Matrix
 from .estimator import Estimator
+from .link import softmax
 from .posterior import Posterior
 from .solvers.block import Column
 from .sources import Probabilities
@@ -130,6 +131,11 @@ class AutoBeliefs(Beliefs):
     def marginals(self) -> np.ndarray:
         """(N, K) the chance of each class."""
         return self._marginals_of(slice(None))
+
+    @property
+    def held_out_marginals(self) -> np.ndarray:
+        """(N, K) the chance of each class, from all but the item's own bought answers."""
+        return softmax(self.field.logits()).T.astype(float)
 
     def _marginals_of(self, vertices: np.ndarray | slice) -> np.ndarray:
         chances = self.field.chances[:, vertices].astype(float)

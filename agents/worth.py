@@ -1,0 +1,84 @@
+"""Who should answer: what each pair of an item and an annotator is worth for its price."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphoba_env import Beliefs
+
+from .skills import Skills
+
+# The deviation of a skill of which nothing is known.
+UNKNOWN = 0.3
+# An annotator's errors repeat: so many of their answers halve what one more teaches the field.
+TIRING_ANSWERS = 200
+
+
+class Preferences(NamedTuple):
+    """The weights of the terms in the logarithm of a pair's worth.
+
+    The defaults are those of `auto`, tuned on Market.
+
+    Attributes:
+        skill: On the log of the annotator's expected skill.
+        thrift: Against the log of their price.
+        optimism: On the deviation of their skill, while money is left to use what is learnt.
+        gold: For a gold annotator.
+        fatigue: Against log(1 + their answers / `TIRING_ANSWERS`), where items inform each other.
+        patience: Against each of their pending answers, while their skill is unknown.
+        testing: On how much the answer would show of their skill, while money is left.
+        overlap: For an item that has an answer, which the new one checks and is checked by.
+        early_overlap: The same, while money is left and their skill is unknown.
+    """
+
+    skill: float = 1.6
+    thrift: float = 1.1
+    optimism: float = 0.2
+    gold: float = -0.3
+    fatigue: float = 1.5
+    patience: float = 0.6
+    testing: float = 1.2
+    overlap: float = 0.8
+    early_overlap: float = 0.8
+
+
+class Worth:
+    """The factors by which annotators multiply the value of items, until more answers arrive.
+
+    Args:
+        beliefs: Beliefs with `pairs`.
+        skills: What is known of the annotators.
+        preferences: The weight of each term.
+        trust: The log Bayes factor that edges or features carry an answer over to other items.
+
+    Attributes:
+        accuracies: (W,) the chance that each annotator's answer is right.
+    """
+
+    def __init__(
+        self, beliefs: Beliefs, skills: Skills, preferences: Preferences, trust: float
+    ) -> None:
+        assert beliefs.pairs is not None
+        (items, self._workers), self._beliefs = np.array(beliefs.pairs.T, np.int64), beliefs
+        (mean, deviation), graph = skills.moments(), beliefs.graph
+        self.accuracies = mean + (1 - mean) * (skills.shares @ skills.shares)
+        self._impatience = preferences.patience * deviation / UNKNOWN
+        to_learn = deviation / UNKNOWN * beliefs.money_left / beliefs.budget
+        logs = preferences.skill * np.log(mean + 0.01) + preferences.optimism * to_learn
+        shared = (1 + np.tanh(trust / 2)) / 2 if graph.n_edges or graph.features is not None else 0
+        tiredness = np.log1p(shared * beliefs.n_answers / TIRING_ANSWERS)
+        logs += np.where(skills.gold, preferences.gold, -preferences.fatigue * tiredness)
+        if beliefs.prices is not None:
+            prices = beliefs.prices / beliefs.prices.max()
+            logs -= preferences.thrift * np.log(np.where(prices > 0, prices, 1))
+        answered = beliefs.n_labels > 0
+        teaching = preferences.testing * skills.testing_power()
+        teaching += preferences.early_overlap * answered
+        logs = logs[self._workers] + (preferences.overlap * answered)[items]
+        logs += teaching[items] * to_learn[self._workers]
+        self._factors = np.exp(np.maximum(logs - logs.max(), -50))
+
+    def factors(self) -> np.ndarray:
+        """Return the (A,) factors, allowing for the answers that are pending now."""
+        waiting = np.bincount(self._workers[self._beliefs.pending], minlength=len(self.accuracies))
+        return self._factors * np.exp(-(self._impatience * waiting).clip(-50, 50))[self._workers]

@@ -39,11 +39,10 @@ class Probe(Margin):
             return None
         assert beliefs.gold is not None and beliefs.latest_labels is not None
         (items, workers), pending = beliefs.pairs.T, beliefs.pending
-        n_asked = beliefs.n_answers + np.bincount(workers[pending], minlength=beliefs.n_workers)
         is_open = (beliefs.action_mask != 0) & (beliefs.latest_labels < 0)
         is_open[pending] = False
         on_offer = np.bincount(workers[is_open], minlength=beliefs.n_workers)
-        is_open &= ((n_asked < self.tests) & ~beliefs.gold)[workers]
+        is_open &= ((self.n_asked(beliefs) < self.tests) & ~beliefs.gold)[workers]
         actions = np.flatnonzero(is_open & (beliefs.action_prices <= allowance))
         if not len(actions):
             return None

@@ -17,7 +17,7 @@ class UncertaintySampling(ItemAgent):
         repeat: An item's score is multiplied by this for each label that it has.
         temperature: Draws an item in proportion to its score to the power of 1 / `temperature`
             (Kirsch et al. 2023), which spreads a round out. At 0 it takes the best.
-        **options: `optimism` and `thrift`, as for `ItemAgent`.
+        **options: Those of `ItemAgent`.
     """
 
     scores_are_gains = True
@@ -25,7 +25,7 @@ class UncertaintySampling(ItemAgent):
     def __init__(
         self,
         seed: int | None = None,
-        repeat: float = 0.5,
+        repeat: float = 0.9,
         temperature: float = 0.0,
         **options: float,
     ) -> None:

@@ -18,7 +18,10 @@ class ItemAgent(Agent):
     Args:
         seed: Seeds `rng`.
         optimism: A worker is credited with so many standard deviations above their reliability.
-        thrift: Information is divided by the price to this power.
+        thrift: Information is divided by the price to this power. Below 1, it allows for dear
+            workers being better than their answers have yet shown.
+        spread: It is also divided by 1 + the worker's answers to this power, unless they are gold.
+            A bad worker shows only beside others.
 
     Attributes:
         scores_are_gains: Whether the scores measure what a label is worth, and do not only rank.
@@ -38,10 +41,11 @@ class ItemAgent(Agent):
 
     scores_are_gains = False
 
-    def __init__(self, seed: int | None = None, optimism: float = 0.5, thrift: float = 1.0) -> None:
+    def __init__(self, seed: int | None = None, optimism: float = 0.5, thrift: float = 0.5, spread: float = 0.3) -> None:
         super().__init__(seed)
         self.optimism = float(checks.numbers("optimism", optimism, -10, 10))
         self.thrift = float(checks.numbers("thrift", thrift, 0, 10))
+        self.spread = float(checks.numbers("spread", spread, 0, 10))
 
     @abstractmethod
     def item_scores(self, beliefs: Beliefs) -> np.ndarray:
@@ -68,14 +72,21 @@ class ItemAgent(Agent):
             return allowed
         return np.bincount(beliefs.pairs[allowed, 0], minlength=len(beliefs.n_labels)) > 0
 
+    def n_asked(self, beliefs: Beliefs) -> np.ndarray:
+        """Return (W,) each worker's answers, with those that are pending."""
+        assert beliefs.pairs is not None
+        waiting = np.bincount(beliefs.pairs[beliefs.pending, 1], minlength=beliefs.n_workers)
+        return beliefs.n_answers + waiting
+
     def worker_values(self, beliefs: Beliefs) -> np.ndarray:
         """Return (W,) the information in each worker's answer, for its price."""
         reliabilities, deviations = beliefs.reliabilities, beliefs.reliability_deviations
-        assert reliabilities is not None and deviations is not None
+        assert reliabilities is not None and deviations is not None and beliefs.gold is not None
         shares = beliefs.marginals.mean(axis=0)
         values = answer_information(
             reliabilities + self.optimism * deviations, 1 / (shares @ shares)
         )
+        values /= np.where(beliefs.gold, 1, 1 + self.n_asked(beliefs)) ** self.spread
         if beliefs.prices is None:
             return values
         return values / np.where(beliefs.prices > 0, beliefs.prices, np.inf) ** self.thrift

@@ -22,15 +22,15 @@ class AGE(OnePass):
         decay: How slowly the weight moves away from PageRank.
         centrality: Scales γ. The paper has 1.
         density: Density's part of the remaining weight. The paper has ½.
-        **options: `optimism` and `thrift`, as for `ItemAgent`.
+        **options: Those of `ItemAgent`.
     """
 
     def __init__(
         self,
         seed: int | None = None,
         decay: float = 0.9,
-        centrality: float = 1.0,
-        density: float = 0.5,
+        centrality: float = 0.6,
+        density: float = 0.05,
         **options: float,
     ) -> None:
         super().__init__(seed, **options)

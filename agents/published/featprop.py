@@ -22,7 +22,7 @@ class FeatProp(FixedOrder):
     Args:
         seed: Seeds `rng`.
         hops: How often the features are propagated. The paper has 2.
-        **options: `optimism` and `thrift`, as for `ItemAgent`.
+        **options: Those of `ItemAgent`.
     """
 
     def __init__(self, seed: int | None = None, hops: int = 2, **options: float) -> None:

@@ -19,7 +19,7 @@ class Grain(FixedOrder):
         seed: Seeds `rng`.
         diversity: The weight γ of diversity. The paper has 1.
         hops: How often the features are propagated. The paper has 2.
-        **options: `optimism` and `thrift`, as for `ItemAgent`.
+        **options: Those of `ItemAgent`.
     """
 
     def __init__(

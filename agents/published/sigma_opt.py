@@ -21,7 +21,7 @@ class SigmaOpt(FixedOrder):
         seed: Seeds `rng`.
         ridge: Regularises the Laplacian L.
         noise: The variance of a label. The paper has 0.
-        **options: `optimism` and `thrift`, as for `ItemAgent`.
+        **options: Those of `ItemAgent`.
     """
 
     def __init__(

@@ -5,7 +5,9 @@ import io
 from itertools import pairwise
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from messages import messages
 from typer.testing import CliRunner
 
 from graphoba_env.cli.app import build_app
@@ -87,6 +89,10 @@ def test_predictions_are_not_taken_for_answers():
         ("infer edges.csv labels.csv --out new.csv --label-column says", "no column 'vertex'"),
         ("suggest edges.csv --out new.csv --picture a.bmp", ".png, .svg, .pdf"),
         (f"infer edges.csv labels.csv {COLUMNS} --classes a,ham --out new.csv", "not among"),
+        ("infer edges.csv --out new.csv", "infer needs labels"),
+        ("infer edges.csv labels.csv --report new.txt", "ends in .html"),
+        ("suggest edges.csv --pending labels.csv --out labels.csv --overwrite", "already an input"),
+        ("suggest edges.csv --gold labels.csv --gold edges.csv", "takes one file"),
         ("infer edges.csv none.csv", "none.csv does not exist"),
     ],
 )
@@ -96,3 +102,43 @@ def test_a_refusal_touches_no_file(command, cause):
     assert result.exit_code == 1
     assert cause in result.stderr
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_reading_options_are_heeded():
+    Path("labels.csv").write_text("vertex;label\n007;café\n7;thé\nNA;rien\n", "cp1252")
+    for command in "infer", "suggest":
+        result = run(f"{command} edges.csv labels.csv --encoding cp1252 --no-answer rien")
+        assert "Labels: 2 ('café' 1, 'thé' 1)." in result.stderr
+
+
+def test_a_campaign_on_texts_with_files_as_its_only_state():
+    items = messages(200)
+    items[["text"]].to_csv("texts.csv")
+    Path("prices.csv").write_text("annotator,price\nann,0.5\nbo,0.5\n")
+
+    def filled(name, n_rows):
+        table = pd.read_csv(name)
+        table["label"] = pd.Series(items.kind[table.vertex[:n_rows]].array)
+        table.to_csv(name, index=False)
+        return table
+
+    hire = "suggest --texts texts.csv --target spam --annotators prices.csv --money 8"
+    assert "Cost: 8. Items for each annotator: 'ann' 8, 'bo' 8" in run(f"{hire} --out 1.csv").stderr
+    first = filled("1.csv", 12)
+    assert "Still out: 4." in run(f"{hire} --labels 1.csv --pending 1.csv --out 2.csv").stderr
+    second = filled("2.csv", 16)
+    assert not set(second.vertex) & set(first.vertex[12:])
+    pd.concat([first, second]).to_csv("answers.csv", index=False)
+
+    have = "--texts texts.csv --labels answers.csv"
+    run(f"suggest {have} --audit --batch 40 --out audit.csv")
+    filled("audit.csv", 40)
+    outputs = "--suspects-out s.csv --workers-out w.xlsx --sizes-out z.csv --report r.html"
+    result = run(f"infer {have} --audit audit.csv --forecast 20 --probabilities {outputs}")
+    for said in "90% interval", "of 40 right", "Class sizes: 'ham'", "With 20 more labels":
+        assert said in result.stderr
+    assert (pd.read_csv(io.StringIO(result.stdout)).label == items.kind.array).mean() > 0.9
+    assert pd.read_excel("w.xlsx", engine="calamine").n_answers.sum() == 28
+    assert len(pd.read_csv("s.csv")) == 28
+    assert pd.read_csv("z.csv")["size"].sum() == pytest.approx(200)
+    assert "of 40 right" in Path("r.html").read_text("utf-8")

@@ -19,13 +19,19 @@ class Probe(Margin):
         tests: The answers that each worker gives in the test. A gold worker is not tested.
         share: The test ends early once it has spent this share of the budget. The cheapest
             workers, and those with the most answers on offer, are tested first.
+        spread: As for `ItemAgent`, but lower, since the test has checked everyone.
         **options: As for `margin`.
     """
 
     def __init__(
-        self, seed: int | None = None, tests: int = 2, share: float = 0.2, **options: float
+        self,
+        seed: int | None = None,
+        tests: int = 2,
+        share: float = 0.2,
+        spread: float = 0.1,
+        **options: float,
     ) -> None:
-        super().__init__(seed, **options)
+        super().__init__(seed, spread=spread, **options)
         self.tests = checks.whole_number("tests", tests, least=0)
         self.share = float(checks.numbers("share", share, 0, 1))
 

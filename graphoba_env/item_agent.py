@@ -41,7 +41,13 @@ class ItemAgent(Agent):
 
     scores_are_gains = False
 
-    def __init__(self, seed: int | None = None, optimism: float = 0.5, thrift: float = 0.5, spread: float = 0.3) -> None:
+    def __init__(
+        self,
+        seed: int | None = None,
+        optimism: float = 0.0,
+        thrift: float = 0.7,
+        spread: float = 0.3,
+    ) -> None:
         super().__init__(seed)
         self.optimism = float(checks.numbers("optimism", optimism, -10, 10))
         self.thrift = float(checks.numbers("thrift", thrift, 0, 10))

@@ -10,7 +10,7 @@ from gymnasium import spaces
 from .. import checks
 from ..graph import Graph, once_a_graph
 from ..inference.bp.network import network_of
-from ..limits import check_limit
+from ..limits import check_limit, check_memory
 from ..observations import FeatureBatch, VertexFeatures
 from ..observations.belief_tables import N_COMPONENTS, BeliefTables
 from ..observations.embedding import vertex_embedding
@@ -67,7 +67,10 @@ class BeliefObserver:
         beliefs, bound = envs[0].beliefs, BeliefTables.BOUND
         highs = {"marginals": 1, "pair_index": max(beliefs.graph.n_vertices, beliefs.n_workers)}
         boxes: dict[str, gym.Space] = {}
-        for name, array in _belief_arrays(self._tables[0]).items():
+        arrays = _belief_arrays(self._tables[0])
+        size = sum(array.size for array in arrays.values())
+        check_memory(f"{len(envs):,} observations of {size:,} numbers", 24 * len(envs) * size)
+        for name, array in arrays.items():
             low, high = (0.0, highs[name]) if name in highs else (-bound, bound)
             boxes[name] = spaces.Box(low, high, array.shape, array.dtype.type)
         self.columns = {
@@ -99,6 +102,8 @@ class _PaddedEdges:
         max_edges = envs[0].source.room_for_edges() if max_edges is None else max_edges
         self._room = room = 2 * checks.whole_number("max_edges", max_edges)
         check_limit("edges", max_edges)
+        # Two observations and their bounds.
+        check_memory(f"{len(envs):,} × {max_edges:,} padded edges", 100 * len(envs) * room)
         self.spaces: dict[str, gym.Space] = {
             "edge_index": spaces.Box(0, envs[0].problem.n_vertices, (2, room), np.int64),
             "edge_strength": spaces.Box(-1, 1, (room,), np.float32),

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..limits import check_limit
+from ..limits import check_limit, check_memory
 from .draws import draw_label, uniform
 from .problem import Problem
 
@@ -50,6 +50,7 @@ class ChosenWorker(Crowd):
         n_workers = self.problem.n_hired
         n_pairs = self.problem.n_vertices * n_workers
         check_limit("item-worker pairs", n_pairs)
+        check_memory(f"{n_pairs:,} item-worker pairs", 60 * n_pairs)
         return np.stack(np.divmod(np.arange(n_pairs), n_workers), axis=1)
 
     def answer(self, action: int, n_labels: np.ndarray) -> int:

@@ -87,7 +87,7 @@ _CROWDS = (
     _task("Market", 100, 8),
     _task("CoraGPT", 10, 3),
     _task("Music", 10, 3),
-    _task("ZenCrowd", 10, 3),
+    _task("ZenCrowd", 10, 0),
     _task("Product", 10, 0),
     _task("RTE", 10, 3, budget=1600, round_size=20),
 )

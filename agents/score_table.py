@@ -43,7 +43,14 @@ class ScoreTable:
         """Return (A,) scores of at least 0, right for the best actions in `mask` and never high."""
         watch = self._watch
         watch.update()
-        best, found = _contenders(self._scores, watch.staleness, mask, self._trusted, self._listed)
+        best, found = _contenders(
+            self._scores,
+            watch.staleness,
+            mask,
+            self._trusted,
+            self._trusted.view(np.int64),
+            self._listed,
+        )
         actions = self._listed[:found]
         first_work, evaluated, size = watch.work, 0, FEW
         while len(actions):
@@ -94,18 +101,19 @@ def _contenders(
     staleness: np.ndarray,
     mask: np.ndarray,
     trusted: np.ndarray,
+    bits: np.ndarray,
     out: np.ndarray,
 ) -> tuple[float, int]:
     """Fill `trusted`, and list in `out` the stale actions that could tie with the best of it.
-    Return that best and their number."""
+    Return that best and their number. `bits` is `trusted` viewed as integers."""
     for action in range(len(scores)):
         is_trusted = (staleness[action] <= TRUSTED) & (mask[action] != 0)
-        trusted[action] = max(scores[action], 0.0) if is_trusted else 0.0
+        trusted[action] = scores[action] if is_trusted and scores[action] > 0 else 0.0
     # Floats of at least 0 sort like their bits, whose maximum the compiler can vectorise.
-    bits, top = trusted.view(np.int64), 0
+    top = found = 0
     for action in range(len(bits)):
-        top = max(top, bits[action])
-    best, found = np.int64(top).view(np.float64), 0
+        top = bits[action] if bits[action] > top else top
+    best = np.int64(top).view(np.float64)
     for action in range(len(scores)):
         could_tie = scores[action] + staleness[action] >= best - TIE
         if could_tie & (staleness[action] > TRUSTED) & (mask[action] != 0):

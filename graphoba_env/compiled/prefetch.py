@@ -7,7 +7,6 @@ from .jit import inner
 
 CACHE_LINE = 64
 AHEAD = 16  # turns of a short loop that a fetch from memory takes
-SMALL_ARRAY = 8192
 
 
 def aligned_zeros(size: int, dtype: np.dtype) -> np.ndarray:
@@ -20,11 +19,3 @@ def aligned_zeros(size: int, dtype: np.dtype) -> np.ndarray:
 def prefetch_row(array: np.ndarray, row: int) -> None:
     """Start to load the first cache line of a row."""
     prefetch(array.ctypes.data + np.uintp(row * array.strides[0]))
-
-
-@inner
-def prefetch_if_small(array: np.ndarray) -> None:
-    """Start to load a whole array, unless it would crowd others out of the cache."""
-    if array.nbytes <= SMALL_ARRAY:
-        for offset in range(0, array.nbytes, CACHE_LINE):
-            prefetch(array.ctypes.data + np.uintp(offset))

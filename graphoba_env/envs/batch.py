@@ -6,7 +6,6 @@ import numpy as np
 
 from ..compiled.addresses import Packed, copy_array, unpack
 from ..compiled.jit import Kernel, inner, kernel
-from ..compiled.prefetch import prefetch_if_small
 from ..compiled.threads import Team, next_task
 from ..inference.bp import packed_models
 from ..inference.bp.kernels import Model, take_label
@@ -120,11 +119,6 @@ def _step(
             if invalid:
                 tally.clock[0] += 1
             else:
-                # Many copies outgrow the cache, and whole arrays come faster than line by line.
-                prefetch_if_small(state.vertices)
-                prefetch_if_small(state.message)
-                prefetch_if_small(state.observation)
-                prefetch_if_small(state.changed_at)
                 label = labels[i]
                 if len(chances):
                     own = chances[min(i, len(chances) - 1)]

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from .. import checks
-from ..compiled.jit import inner, kernel
+from ..compiled.jit import direct, inner, kernel
 from ..graph import DEFAULT_COUPLING, Graph
 from ..graph.edges import without_repeats
 from ..limits import check_limit, check_memory
@@ -85,40 +85,45 @@ def forest(
     from scipy.special import betainc, betaincinv
 
     n = checked_size(n_vertices)
-    parents = (rng.random(n) * np.arange(n)).astype(int)
-    is_root = rng.random(n) < 0.1
-    is_root[0] = True
-    strong = rng.uniform(0.75, 0.95, n)
-    couplings = np.where(is_root, 0.5, np.where(rng.random(n) < 0.5, strong, 1 - strong))
     negative = float(betainc(alpha, beta, 0.5))
-    truth = _sample_classes(rng.random(n), parents, couplings, 1 - negative)
-
-    u = rng.random(n)
-    theta = betaincinv(alpha, beta, np.where(truth, negative + u * (1 - negative), u * negative))
+    parents, couplings, truth, quantiles = _draw_forest(rng, n, negative)
     # Shuffled, so that a vertex's number says nothing of its place in the tree.
     place = rng.permutation(n)
-    edges = np.array([place, place[parents]]).T[~is_root]
-    order = np.argsort(place)
-    return made_up(edges, couplings[~is_root], theta[order], truth[order])
+    order, children = place.argsort(), (couplings != 0.5).nonzero()[0]
+    edges = np.array([place[children], place[parents[children]]]).T
+    theta = betaincinv(alpha, beta, quantiles[order])
+    return made_up(edges, couplings[children], theta, truth[order])
 
 
+@direct
 @kernel
-def _sample_classes(
-    draws: np.ndarray, parents: np.ndarray, couplings: np.ndarray, prior: float
-) -> np.ndarray:
-    """Sample exactly: gather each subtree's belief upwards, then draw a class given its parent's.
+def _draw_forest(
+    rng: np.random.Generator, n: int, negative: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Draw each vertex's parent, its coupling to it, its class and the quantile of its θ.
 
-    A parent comes before its child, and a root has coupling ½.
+    A parent comes before its child, and a root has coupling ½. `negative` is the prior of class 0.
     """
-    positive = np.full(len(parents), prior)
-    for v in range(len(parents) - 1, 0, -1):
+    parents, truth = np.empty(n, np.int64), np.zeros(n, np.bool_)
+    for v in range(n):
+        parents[v] = rng.random() * v
+    rooting, couplings, positive = rng.random(n), rng.uniform(0.75, 0.95, n), np.empty(n)
+    for v in range(n):
+        strong = couplings[v] if rng.random() < 0.5 else 1 - couplings[v]
+        couplings[v], positive[v] = 0.5 if v == 0 or rooting[v] < 0.1 else strong, 1 - negative
+
+    # An exact draw: gather each subtree's belief upwards, then draw a class given its parent's.
+    for v in range(n - 1, 0, -1):
         message = couplings[v] * positive[v] + (1 - couplings[v]) * (1 - positive[v])
         positive[parents[v]] = _combine(positive[parents[v]], message)
-    classes = np.zeros(len(parents), np.bool_)
-    for v in range(len(parents)):
-        message = couplings[v] if classes[parents[v]] else 1 - couplings[v]
-        classes[v] = draws[v] < _combine(positive[v], message)
-    return classes
+    for v in range(n):
+        message = couplings[v] if truth[parents[v]] else 1 - couplings[v]
+        truth[v] = rng.random() < _combine(positive[v], message)
+    quantiles = rng.random(n)
+    for v in range(n):
+        u = quantiles[v]
+        quantiles[v] = negative + u * (1 - negative) if truth[v] else u * negative
+    return parents, couplings, truth, quantiles
 
 
 @inner

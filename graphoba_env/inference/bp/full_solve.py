@@ -41,7 +41,7 @@ def full_solve(state: State, component: np.record, trial: bool) -> None:
         recount(state, v)
     if not trial:
         head = state.vertices[members[0]]
-        status.n_stuck += int(n_awake > 0) - int(head.stuck)
+        status.n_stuck += np.int64(n_awake > 0) - np.int64(head.stuck)
         head.stuck = n_awake > 0
 
 

@@ -29,6 +29,9 @@ MAX_LOCAL_SWEEPS = 40
 # NumPy scalars: Numba compiles a function anew for each Python constant that it is passed.
 AS_TRIAL, FOR_GOOD = np.True_, np.False_
 
+# Python calls `record` too, and machine code for that would be made here to no purpose.
+_record = inner(record.py_func)
+
 
 @by_reference
 class Model(NamedTuple):
@@ -136,7 +139,7 @@ def observe(model: Model, action: int, label: int) -> float:
 @inner
 def take_label(state: State, tally: Tally, action: int, label: int) -> float:
     """Take a label, and return the change in Σ h."""
-    record(tally, action, label)
+    _record(tally, action, label)
     state.status[0].focus = label
     v = item_of(tally, action)
     set_posterior(state, tally, v, tally.posterior[v])

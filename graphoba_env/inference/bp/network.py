@@ -8,7 +8,7 @@ from ... import checks
 from ...compiled.jit import direct
 from ...graph import Graph, once_a_graph
 from .state import ARC, COMPONENT, INDEX, SITE, Network
-from .structure import study
+from .structure import PATH, study
 
 # Past this strength the two-class arithmetic loses digits, and the general one takes over.
 TWO_CLASS_MAX_STRENGTH = 0.9999
@@ -55,7 +55,7 @@ def build_network(graph: Graph, general: bool = False) -> Network:
         tables=np.zeros((0, k, k)),
     )
     forward = np.empty(len(edges), INDEX)
-    scratch = np.empty((len(edges), 2)), np.zeros((n, 2))
+    scratch = np.empty(len(edges) + 1, PATH), np.zeros((n, 2))
     n_components = _study(network, edges, strengths, forward, *scratch)
     network = network._replace(components=network.components[:n_components].copy())
     return network if tables is None else _with_tables(network, tables, forward)

@@ -3,13 +3,17 @@
 import numpy as np
 
 from ...compiled.jit import inner, kernel
+from ...compiled.lanes import at_least
 from ...compiled.prefetch import AHEAD, prefetch_row
-from .state import Network
+from .state import INDEX, Network
 
 MAX_PATH_LENGTH = 300
 # A component is dense if it has so many arcs, none stronger than this, and at most so many vertices
 # for each walk of two hops from one of them: a trial then reaches them all.
 DENSE_ARCS, DENSE_STRENGTH, DENSE_VERTICES = 1000, 0.041, 4
+
+# An edge, as its lower vertex and the arc from there, and the weight of the paths each way.
+PATH = np.dtype([("vertex", INDEX), ("arc", INDEX), ("ahead", float), ("behind", float)])
 
 
 @kernel(allocates=False)
@@ -23,7 +27,7 @@ def study(
 ) -> int:
     """Fill a network of zeros, and return the number of its components.
 
-    `forward` gets the arc from each edge's first vertex to its second. `paths` (E, 2) and `flows`
+    `forward` gets the arc from each edge's first vertex to its second. `paths` (E + 1,) and `flows`
     (N, 2), which starts at 0, are scratch.
     """
     _lay_arcs(network, edges, strengths, forward)
@@ -33,10 +37,9 @@ def study(
     for component in network.components[:n_components]:
         n, strongest = component.last - component.first, 0.0
         for v in network.members[component.first : component.last]:
-            strongest = max(strongest, network.sites[v].strongest)
-        is_close = (
-            component.n_arcs >= DENSE_ARCS and n <= DENSE_VERTICES * (component.n_arcs / n) ** 2
-        )
+            strongest = at_least(strongest, network.sites[v].strongest)
+        degree = component.n_arcs / n
+        is_close = component.n_arcs >= DENSE_ARCS and n <= DENSE_VERTICES * degree * degree
         is_weak = component.unique and strongest <= DENSE_STRENGTH
         component.dense = is_close and is_weak and network.bias.ndim == 1
     return n_components
@@ -109,15 +112,20 @@ def _measure_reach(
 
     With B the non-backtracking matrix weighted by t = |strength|, reach sums Bᵏt over k. Once
     Bᵏt < t on every arc, B's spectral radius is under 1, which makes BP a contraction.
-    `paths` (E, 2) holds Bᵏt of an edge's two arcs. `flows` (N, 2) starts at 0, and holds the sum
+    `paths` has a `PATH` for each edge of a component. `flows` (N, 2) starts at 0, and holds the sum
     of Bᵏt out of a vertex and that for the next k.
     """
     for component in network.components[:n_components]:
         members = network.members[component.first : component.last]
         is_tree = component.n_arcs == 2 * (len(members) - 1)
         component.unique = is_tree
+        n_edges = np.uint64(0)
+        for v in members:
+            for arc in range(np.uint64(network.starts[v]), np.uint64(network.starts[v + 1])):
+                paths[n_edges].vertex, paths[n_edges].arc = v, arc
+                n_edges += np.uint64(network.arcs[arc].target > v)
         for length in range(MAX_PATH_LENGTH + 1):
-            growth = _lengthen(network, members, paths, flows, length == 0)
+            growth = _lengthen(network, paths[:n_edges], flows, length == 0)
             component.unique |= growth < 1
             unsettled = False
             for v in members:
@@ -133,29 +141,27 @@ def _measure_reach(
 
 
 @inner
-def _lengthen(
-    network: Network, members: np.ndarray, paths: np.ndarray, flows: np.ndarray, from_none: bool
-) -> float:
+def _lengthen(network: Network, paths: np.ndarray, flows: np.ndarray, from_none: bool) -> float:
     """Multiply `paths` by B, or start them at t. Return the largest ratio of the result to t."""
-    growth, edge = 0.0, np.uint64(0)
-    for v in members:
-        for index in range(np.uint64(network.starts[v]), np.uint64(network.starts[v + 1])):
-            prefetch_row(flows, max(v, _later_target(network, index)))
-            arc = network.arcs[index]
-            if arc.target > v:  # each edge once, and in the same order every time
-                ahead = 1.0 if from_none else max(flows[arc.target, 0] - paths[edge, 1], 0.0)
-                behind = 1.0 if from_none else max(flows[v, 0] - paths[edge, 0], 0.0)
-                paths[edge, 0] = abs(arc.strength) * ahead
-                paths[edge, 1] = abs(arc.strength) * behind
-                flows[v, 1] += paths[edge, 0]
-                flows[arc.target, 1] += paths[edge, 1]
-                growth, edge = max(growth, ahead, behind), edge + np.uint64(1)
+    growth = 0.0
+    for edge in range(len(paths)):
+        if edge + 2 * AHEAD < len(paths):
+            prefetch_row(flows, network.arcs[paths[edge + 2 * AHEAD].arc].target)
+        path = paths[edge]
+        v, arc = path.vertex, network.arcs[path.arc]
+        ahead = 1.0 if from_none else at_least(flows[arc.target, 0] - path.behind, 0.0)
+        behind = 1.0 if from_none else at_least(flows[v, 0] - path.ahead, 0.0)
+        path.ahead, path.behind = abs(arc.strength) * ahead, abs(arc.strength) * behind
+        flows[v, 1] += path.ahead
+        flows[arc.target, 1] += path.behind
+        growth = at_least(at_least(ahead, behind), growth)
     return growth
 
 
 @inner
 def _later_target(network: Network, arc: int) -> int:
-    return network.arcs[min(int(arc) + 4 * AHEAD, len(network.arcs) - 1)].target
+    later = np.int64(arc) + 4 * AHEAD
+    return network.arcs[later if later < len(network.arcs) else np.int64(arc)].target
 
 
 @inner
@@ -171,5 +177,5 @@ def _look_around(network: Network, flows: np.ndarray) -> None:
         for index in range(network.starts[v], network.starts[v + 1]):
             prefetch_row(flows, _later_target(network, index))
             arc = network.arcs[index]
-            site.exposure = max(site.exposure, reach[arc.target])
-            site.strongest = max(site.strongest, abs(arc.strength))
+            site.exposure = at_least(reach[arc.target], site.exposure)
+            site.strongest = at_least(abs(arc.strength), site.strongest)

@@ -37,7 +37,8 @@ def _spread_until(state: State, precision: float, max_work: int, mode: int) -> f
             neglected += residual_effect(state, v, mode)
         if neglected <= precision:
             return neglected
-        floor *= min(0.25, (precision / neglected) ** 2)
+        share = precision / neglected
+        floor *= min(0.25, share * share)
         for v in touched:
             if residual_effect(state, v, mode) > floor:
                 enqueue(state, v)

@@ -47,7 +47,7 @@ def infer(
     from ..labelling.report import check_report
 
     if not any(inputs[name] for name in ("labels", "gold", "predictions")):
-        raise ValueError("infer needs labels: give them after the GRAPH, or with --labels")
+        raise ValueError("infer needs labels: give them with --labels, or after a GRAPH")
     inputs["audit"], tables = audit, [out, workers_out, suspects_out, sizes_out]
     shared.check_table_names(*tables)
     files = shared.new_files([*tables, report, picture], paths_in(inputs), overwrite)

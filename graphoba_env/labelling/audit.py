@@ -3,6 +3,7 @@
 import logging
 import zlib
 from bisect import bisect_left
+from typing import TypedDict
 
 import numpy as np
 
@@ -13,6 +14,15 @@ log = logging.getLogger(__name__)
 
 # A sample is not random if it meets the labelled items more than chance would this often.
 IMPLAUSIBLE = 1e-4
+
+
+class AuditScore(TypedDict):
+    """What an audit found, and the interval for the accuracy that follows."""
+
+    n_drawn: int
+    n_blank: int
+    n_right: int
+    interval: tuple[float, float]
 
 
 def draw_sample(inputs: Inputs, size: int) -> np.ndarray:
@@ -35,13 +45,13 @@ def share_interval(low_count: int, high_count: int, n_drawn: int, n: int) -> tup
     from scipy.stats import hypergeom
 
     def least(count: int) -> int:
-        tail = lambda total: hypergeom.sf(count - 1, n, total, n_drawn)  # noqa: E731
-        return bisect_left(range(n + 1), TAILS[0], key=tail)
+        totals = range(n + 1)
+        return bisect_left(totals, TAILS[0], key=lambda k: hypergeom.sf(count - 1, n, k, n_drawn))
 
     return least(low_count) / n, 1 - least(n_drawn - high_count) / n
 
 
-def score_sample(inputs: Inputs, predictions: np.ndarray) -> dict[str, object]:
+def score_sample(inputs: Inputs, predictions: np.ndarray) -> AuditScore:
     """Score predictions against the audit, which the fit has not seen.
 
     An item left blank counts as wrong for the lower end and as right for the upper.

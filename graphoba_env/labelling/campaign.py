@@ -18,7 +18,7 @@ from .hiring import hire
 from .picture import check_picture, draw
 from .report import check_report, page
 from .rounds import choose, round_table, still_out
-from .sizes import Aim, aim, class_sizes
+from .sizes import Aimed, aimed, class_sizes
 
 DEFAULT_BATCH = 25
 
@@ -43,7 +43,7 @@ class Campaign:
         annotators: Those for hire: a dict or Series of prices, or a table `annotator,price`.
         audit: The true classes of a random sample, such as `draw_audit` gives. They score the
             predictions, and play no part in them.
-        target: A rare class at which to aim picks and predictions.
+        aim: A rare class at which to aim picks and predictions.
         classes: Every class, if the labels may not show them all. Any other label is an error.
         columns: The names of columns by role, in addition to those of `reading`.
         reading: How to read tables that do not explain themselves.
@@ -74,7 +74,7 @@ class Campaign:
         pending: "Source | None" = None,
         annotators: "Source | None" = None,
         audit: "Source | None" = None,
-        target: object = None,
+        aim: object = None,
         classes: Sequence[object] | None = None,
         columns: Mapping[str, str] | None = None,
         reading: ReadOptions | None = None,
@@ -97,7 +97,7 @@ class Campaign:
         if annotators is not None and not inputs.prices:
             raise ValueError("the annotators are none: give a row for each, with its price")
         self._columns = {**(reading.columns if reading else {}), **(columns or {})}
-        self._fitted = fit(inputs, text_model, target)
+        self._fitted = fit(inputs, text_model, aim)
 
     def infer(self, probabilities: bool = False) -> pd.DataFrame:
         """Return a class and a confidence for every item.
@@ -108,7 +108,7 @@ class Campaign:
         Returns:
             The columns `vertex`, `label`, `confidence` and `n_labels`. Its `attrs` hold
             `expected_accuracy`, `accuracy_interval` (90%), `reliabilities` by worker and
-            `converged`. With a target they hold `target`, and with an audit, `audit`.
+            `converged`. With an aim they hold `aim`, and with an audit, `audit`.
         """
         fitted = self._fitted
         columns = {
@@ -203,7 +203,7 @@ class Campaign:
         """Return the accuracy to expect from further labels that `suggest` chooses.
 
         Args:
-            more: How many further labels, at most. By default twice those so far, and at least 100.
+            more: The most further labels. By default about twice those so far, up to 1,000.
 
         Returns:
             The columns `more_labels`, from 0, `accuracy`, and `low` and `high` (a 90% band).
@@ -239,12 +239,12 @@ class Campaign:
         draw(path, self._fitted, [item for item, name in enumerate(names) if name in ringed])
 
     @cached_property
-    def _aim(self) -> Aim | None:
-        return None if self._fitted.target is None else aim(self._fitted, self._fitted.target)
+    def _aimed(self) -> Aimed | None:
+        return None if self._fitted.aim is None else aimed(self._fitted, self._fitted.aim)
 
     @property
     def _predictions(self) -> np.ndarray:
-        return self._aim.predictions if self._aim else self._fitted.likeliest
+        return self._aimed.predictions if self._aimed else self._fitted.likeliest
 
     @cached_property
     def _facts(self) -> dict[str, object]:
@@ -267,8 +267,8 @@ class Campaign:
             "reliabilities": {name: by_name[name] for name in inputs.answers.worker_names},
             "converged": beliefs.converged,
         }
-        if self._aim:
-            facts["target"] = self._aim.facts
+        if self._aimed:
+            facts["aim"] = self._aimed.facts
         if inputs.audit:
             facts["audit"] = score_sample(inputs, predictions)
         return facts

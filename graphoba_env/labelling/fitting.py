@@ -30,14 +30,14 @@ class Fitted:
     Attributes:
         workers: The annotators' names, numbered as in the beliefs.
         answered_by: The number of each answer's annotator, or None if there are no names.
-        target: The class at which picks and predictions are aimed, if any.
+        aim: The class at which picks and predictions are aimed, if any.
     """
 
     inputs: Inputs
     beliefs: AutoBeliefs
     workers: list[object]
     answered_by: np.ndarray | None
-    target: int | None
+    aim: int | None
 
     @cached_property
     def marginals(self) -> np.ndarray:
@@ -95,9 +95,9 @@ class Fitted:
         return pd.Series(self.inputs.classes or [None]).take(classes).array
 
 
-def fit(inputs: Inputs, text_model: FilePath | None = None, target: object = None) -> Fitted:
+def fit(inputs: Inputs, text_model: FilePath | None = None, aim: object = None) -> Fitted:
     """Fit `auto` to everything that the user has given."""
-    inputs, aim = _with_target(inputs, target)
+    inputs, aimed_at = _with_aim(inputs, aim)
     features = {} if inputs.features is None else {"features": inputs.features}
     if inputs.texts is not None:
         features["texts"] = text_features(inputs.texts, text_model)
@@ -118,19 +118,19 @@ def fit(inputs: Inputs, text_model: FilePath | None = None, target: object = Non
     )
     if not beliefs.converged:
         log.warning("The fit did not converge. Check its confidence and intervals with an audit.")
-    return Fitted(inputs, beliefs, new + answers.worker_names, answered_by, aim)
+    return Fitted(inputs, beliefs, new + answers.worker_names, answered_by, aimed_at)
 
 
-def _with_target(inputs: Inputs, target: object) -> tuple[Inputs, int | None]:
-    """Find the target among the classes. Beside a single class, it names the other."""
-    if target is None or not inputs.classes:
+def _with_aim(inputs: Inputs, aim: object) -> tuple[Inputs, int | None]:
+    """Find the class aimed at among the classes. Beside a single class, it names the other."""
+    if aim is None or not inputs.classes:
         return inputs, None
     for key in as_text, lambda name: loosely(as_text(name)):
-        if key(target) in (keys := [key(name) for name in inputs.classes]):
-            return inputs, keys.index(key(target))
+        if key(aim) in (keys := [key(name) for name in inputs.classes]):
+            return inputs, keys.index(key(aim))
     if len(inputs.classes) == 1:
-        return replace(inputs, classes=[*inputs.classes, target]), 1
+        return replace(inputs, classes=[*inputs.classes, aim]), 1
     raise ValueError(
-        f"the target {target!r} is not among the classes {examples(inputs.classes)}. If no answer "
+        f"the aim {aim!r} is not among the classes {examples(inputs.classes)}. If no answer "
         "has named it yet, list all the classes with --classes (in Python, classes=)"
     )

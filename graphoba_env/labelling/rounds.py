@@ -27,7 +27,7 @@ def still_out(fitted: Fitted) -> np.ndarray:
 def start_selection(fitted: Fitted, accuracy: float | None = None) -> Selection:
     """Start to pick items for answers of this `accuracy`, allowing for those that are out."""
     selection = fitted.beliefs.selection(np.random.default_rng(0), still_out(fitted), accuracy)
-    return selection if fitted.target is None else AimedSelection(selection, fitted.target)
+    return selection if fitted.aim is None else AimedSelection(selection, fitted.aim)
 
 
 def choose(fitted: Fitted, batch: int) -> tuple[np.ndarray, np.ndarray]:

@@ -9,8 +9,8 @@ from ..inference.auto.class_draws import class_draws
 from .fitting import TAILS, Fitted
 
 
-class Aim(NamedTuple):
-    """Each item's class, and the precision and recall to expect of the target class."""
+class Aimed(NamedTuple):
+    """Each item's class, and the precision and recall to expect of the class aimed at."""
 
     predictions: np.ndarray
     facts: dict[str, object]
@@ -40,20 +40,27 @@ def best_threshold(chances: np.ndarray) -> float:
     return float(ranked[np.argmax(found / (np.arange(1, len(ranked) + 1) + found[-1]))])
 
 
-def aim(fitted: Fitted, target: int) -> Aim:
-    """Give the target class to the items that raise its expected F1, and others to the rest."""
-    chances, others = fitted.marginals[:, target], fitted.marginals.copy()
-    others[:, target] = -1
-    chosen = (chances >= best_threshold(chances)) & (chances > 0)
+def aimed(fitted: Fitted, aim: int) -> Aimed:
+    """Give the class `aim` to the items that raise its expected F1, and others to the rest.
+
+    Vague chances would give it to nearly everything. So it goes beyond the items whose likeliest
+    class it is only up to the low end of its size.
+    """
+    chances, others = fitted.marginals[:, aim], fitted.marginals.copy()
+    others[:, aim] = -1
+    likeliest = fitted.likeliest == aim
+    least = np.quantile(class_draws(fitted.beliefs, chances, likeliest).sum(axis=0), TAILS[0])
+    first_left_out = np.append(np.sort(chances)[::-1], 0)[int(least)]
+    chosen = (chances >= best_threshold(chances)) & (likeliest | (chances > first_left_out))
     found, missed = class_draws(fitted.beliefs, chances, chosen)
     n_chosen, expected = max(int(chosen.sum()), 1), float(chances[chosen].sum())
     precision, recall = expected / n_chosen, expected / max(float(chances.sum()), 1e-9)
     facts = {
-        "class": fitted.inputs.classes[target],
+        "class": fitted.inputs.classes[aim],
         "n_predicted": int(chosen.sum()),
         "precision": precision,
         "precision_interval": _around(precision, found / n_chosen),
         "recall": recall,
         "recall_interval": _around(recall, found / np.maximum(found + missed, 1)),
     }
-    return Aim(np.where(chosen, target, others.argmax(axis=1)), facts)
+    return Aimed(np.where(chosen, aim, others.argmax(axis=1)), facts)

@@ -42,11 +42,11 @@ def result_lines(facts: Facts) -> Iterator[str]:
     if any(counts.values()) or facts["n_gold"] or facts["n_predictions"]:
         interval = span(*facts["accuracy_interval"])
         yield f"Expected accuracy: {facts['expected_accuracy']:.1%} (90% interval: {interval})."
-        if target := facts.get("target"):
+        if aim := facts.get("aim"):
             yield (
-                f"Predicted {target['class']!r}: {target['n_predicted']:,}. Expected precision: "
-                f"{target['precision']:.1%} ({span(*target['precision_interval'])}). "
-                f"Expected recall: {target['recall']:.1%} ({span(*target['recall_interval'])})."
+                f"Predicted {aim['class']!r}: {aim['n_predicted']:,}. Expected precision: "
+                f"{aim['precision']:.1%} ({span(*aim['precision_interval'])}). "
+                f"Expected recall: {aim['recall']:.1%} ({span(*aim['recall_interval'])})."
             )
     if audit := facts.get("audit"):
         blank = f", and {audit['n_blank']:,} left blank" if audit["n_blank"] else ""

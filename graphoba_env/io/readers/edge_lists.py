@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .cells import FRACTION, NUMBER, are_prose, examples, refuse_rounded
-from .columns import NAMES, ROLE_NAMES, UNNAMED, name_key, option
+from .columns import NAMES, ROLE_NAMES, UNNAMED, matches, name_key, option
 from .ids import counts_rows
 from .table import Column, Table
 
@@ -40,13 +40,16 @@ def _doubt(table: Table, first: int, second: int) -> str | None:
         not overlap and are_prose(end.texts) and 2 * len(end.texts) > len(table) for end in ends
     ):
         return "these look like texts. Give them with --texts (in Python, texts=), and no graph"
-    if any(keys[1] in group for role in ("label", "worker") for group in NAMES[role]):
-        return "it has the columns of labels, but is given as the graph"
+    has_labels = not overlap and keys[0] in ("vertex", "task") and matches(table.header, "label")
+    if has_labels or any(keys[1] in group for role in ("label", "worker") for group in NAMES[role]):
+        return "it has the columns of labels, but is given as the graph. Give labels with --labels"
     if {*keys} & NAMES["weight"][0] or (width > 2 and {*keys} & {*UNNAMED, "id", "edge", "edgeid"}):
         return "its first two columns are not both named like vertices"
     is_square = len(table) in (1, 2, width - 1, width) and width > 3
     if is_square and np.isfinite(table.numbers(range(1, width))).all():
         return "it looks like an adjacency matrix, or has its edges in columns"
+    if keys[1] == "gain" or (not overlap and any(map(FRACTION.fullmatch, ends[1].texts[:1000]))):
+        return "its second column holds amounts, as in features or a round of suggest"
     others = [at for at in range(second + 1, min(width, 8)) if any(table[at].texts)]
     if not table.has_header and any("" in table[at].texts for at in others):
         return "its rows differ in length, as lists of neighbours do"

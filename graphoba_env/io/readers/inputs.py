@@ -17,11 +17,11 @@ from .classes import number_classes
 from .features import in_item_order, read_features
 from .graphs import read_graph
 from .items import Items, Numbers
-from .labels import Labelled, read_audit, read_labels
+from .labels import Labelled, read_audit, read_labels, read_rounds
 from .lists import read_item_list, read_prices, read_texts
 from .opening import Matrix
 from .predictions import Scored, read_predictions
-from .sources import Source
+from .sources import Source, several
 from .table import Column
 
 log = logging.getLogger(__name__)
@@ -146,6 +146,12 @@ def _predictions(found: Labelled | Scored, numbers: Numbers, items: Items, k: in
     return Predictions(rows, found.probabilities[first] @ np.eye(k)[numbers])
 
 
+def _listed(source: "Source | None", what: str, items: Items, options: ReadOptions) -> Numbers:
+    parts = [] if source is None else several(source)
+    lists = [read_item_list(part, what, items, options) for part in parts]
+    return np.unique(np.concatenate([_NONE, *lists]))
+
+
 def read_inputs(
     graph: "Source | None" = None,
     labels: "Source | None" = None,
@@ -180,12 +186,12 @@ def read_inputs(
         truth = {node: values.get(attribute) for node, values in items.attributes.items()}
         if all(value is None for value in truth.values()):
             raise ValueError(f"truth: {attribute} is neither a file nor an attribute of the nodes")
-    given = read_labels({} if labels is None else labels, "the labels", "label", items, options)
+    given = read_rounds({} if labels is None else labels, items, options)
     known = read_labels({} if gold is None else gold, "the gold", "gold", items, options)
     true = read_labels({} if truth is None else truth, "the truth", "gold", items, options)
     audited = None if audit is None else read_audit(audit, items, options)
-    excluded = _NONE if exclude is None else read_item_list(exclude, "exclude", items, options)
-    out = _NONE if pending is None else read_item_list(pending, "pending", items, options)
+    excluded = _listed(exclude, "exclude", items, options)
+    out = _listed(pending, "pending", items, options)
     if not (n_items := len(items.names)):
         raise ValueError("there are no items: give a graph, texts, features or labels")
 

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from .columns import ANSWER_IDS, NAMES, VOID_FLAGS, matches, name_key, option
 from .headers import SAME_ROUNDS
 from .ids import BY_ROW, find_ids, items_of, settle_ids
 from .items import Items, Numbers
-from .sources import Source, read_table
+from .sources import Source, read_table, several
 from .table import INDEX, Column, Table
 
 log = logging.getLogger(__name__)
@@ -202,6 +203,35 @@ def read_labels(
         if wide and table.options.annotator_columns
         else labels_in(table, role, items)
     )
+
+
+def read_rounds(source: Source, items: Items, options: ReadOptions) -> Labelled:
+    """Read answers from one source, or from a list of files as if they were joined end to end."""
+    parts = [read_labels(part, "the labels", "label", items, options) for part in several(source)]
+    if len(answered := [part for part in parts if len(part.items)]) < 2:
+        return (answered or parts)[0]
+    rows = [
+        pd.DataFrame(
+            {
+                "item": part.items,
+                "label": part.labels.values[part.labels.codes],
+                "worker": part.workers.values[part.workers.codes] if part.workers else "",
+            }
+        )
+        for part in answered
+    ]
+    distinct = [set(table.astype(str).itertuples(index=False)) for table in rows]
+    for (one, ours), (other, theirs) in permutations(zip(answered, distinct, strict=True), 2):
+        if ours <= theirs:  # as where each export holds all the rounds so far
+            raise ValueError(
+                f"{other.name} already has every answer of {one.name}. Leave that out or, if its "
+                "answers are new, join the two into one file"
+            )
+    if again := sum(map(len, distinct)) - len(set().union(*distinct)):
+        log.warning("the labels: %d answers repeat one of another file, and all count", again)
+    joined = pd.concat(rows)
+    labels, workers = Column.of(joined.label), Column.of(joined.worker)
+    return Labelled("the labels", joined["item"].to_numpy(), labels, workers)
 
 
 def read_audit(source: Source, items: Items, options: ReadOptions) -> tuple[Labelled, int]:

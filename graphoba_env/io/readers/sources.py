@@ -45,6 +45,13 @@ def as_matrix(source: Source) -> np.ndarray | sparse.csr_array | None:
     return np.asarray(source) if is_array and not isinstance(source, pd.Series) else None
 
 
+def several(source: Source) -> list[Source]:
+    """Return the files in a list of `Path`s, or else a list of the one source."""
+    if isinstance(source, list) and source and all(isinstance(p, os.PathLike) for p in source):
+        return source
+    return [source]
+
+
 def read_table(
     source: Source,
     name: str,

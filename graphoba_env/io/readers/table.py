@@ -220,6 +220,7 @@ class Table:
             said.append(f"not read: {examples(unread, 8)}")
         single = {role: at for role, at in roles.items() if isinstance(at, int) and at != INDEX}
         named = all(at in self.candidates(role) for role, at in single.items())
+        named |= len(self.header) == 1 and self.unit == "row"  # as a list has no other reading
         wanted = self.options.columns.get("vertex") if "vertex" in roles else None
         if wanted and wanted != "index" and not matches(self._titles(), "vertex", str(wanted)):
             named, said = False, [*said, f"it has no column {wanted!r}"]

@@ -62,10 +62,19 @@ def test_named_columns_workers_and_pictures():
     assert [text for text in ["suggested", *NAMES] if f"<!-- {text} -->" not in drawn] == []
 
 
-@pytest.mark.parametrize("labels", ["Vertex;Label\n007;spam\n", "task,worker,label\n7,bo,ham\n"])
+@pytest.mark.parametrize(
+    "labels",
+    ["Vertex;Label\n007;spam\n", "task,worker,label\n7,bo,ham\n", "vertex,gain,label\n7,2,ham\n"],
+)
 def test_labels_are_not_taken_for_the_graph(labels):
     Path("labels.csv").write_text(labels)
     assert "has the columns of labels" in run("suggest labels.csv").stderr
+
+
+@pytest.mark.parametrize("text", ["vertex,gain\na,2\nb,0\n", "name,x,y\na,0.5,1.5\nb,0.2,2.5\n"])
+def test_a_round_or_features_are_not_taken_for_the_graph(text):
+    Path("table.csv").write_text(text)
+    assert "second column holds amounts" in run("suggest table.csv").stderr
 
 
 def test_edges_may_have_a_label():
@@ -122,15 +131,17 @@ def test_a_campaign_on_texts_with_files_as_its_only_state():
         table.to_csv(name, index=False)
         return table
 
-    hire = "suggest --texts texts.csv --target spam --annotators prices.csv --money 8"
+    hire = "suggest --texts texts.csv --aim spam --annotators prices.csv --money 8"
     assert "Cost: 8. Items for each annotator: 'ann' 8, 'bo' 8" in run(f"{hire} --out 1.csv").stderr
     first = filled("1.csv", 12)
     assert "Still out: 4." in run(f"{hire} --labels 1.csv --pending 1.csv --out 2.csv").stderr
     second = filled("2.csv", 16)
     assert not set(second.vertex) & set(first.vertex[12:])
-    pd.concat([first, second]).to_csv("answers.csv", index=False)
+    pd.concat([first, second]).to_csv("both.csv", index=False)
 
-    have = "--texts texts.csv --labels answers.csv"
+    have = "--texts texts.csv --labels 1.csv --labels 2.csv"
+    assert run(f"infer {have}").stdout == run("infer --texts texts.csv --labels both.csv").stdout
+    assert "already has every answer of" in run(f"infer {have} --labels both.csv").stderr
     run(f"suggest {have} --audit --batch 40 --out audit.csv")
     filled("audit.csv", 40)
     outputs = "--suspects-out s.csv --workers-out w.xlsx --sizes-out z.csv --report r.html"

@@ -4,7 +4,7 @@ import pytest
 from messages import messages
 from scipy.stats import binomtest, hypergeom
 
-from graphoba_env import infer, suggest
+from graphoba_env import Campaign, infer, suggest
 from graphoba_env.labelling.audit import share_interval
 
 ITEMS = messages(200)
@@ -36,6 +36,7 @@ def test_an_audit_exposes_a_confident_model_and_does_not_change_it():
     table = infer(None, swapped, texts=ITEMS.text, audit=sample)
     assert table.equals(infer(None, swapped, texts=ITEMS.text))
     assert table.attrs["audit"]["interval"][1] < 0.2 < 0.7 < table.attrs["expected_accuracy"]
+    assert Campaign(None, swapped, texts=ITEMS.text, audit=sample).forecast(5).accuracy[0] < 0.2
 
 
 def test_items_left_blank_count_both_ways():

@@ -69,13 +69,19 @@ def test_the_threshold_is_the_best_of_all_subsets():
 
 def test_aimed_predictions_state_their_precision_and_recall():
     items = messages(600, spam=0.05)
-    table = Campaign(gold=items.kind[:120], texts=items.text, target="spam").infer()
+    table = Campaign(gold=items.kind[:120], texts=items.text, aim="spam").infer()
     said, true = table.label == "spam", items.kind.to_numpy() == "spam"
-    facts = json.loads(json.dumps(table.attrs))["target"]
+    facts = json.loads(json.dumps(table.attrs))["aim"]
     assert facts["n_predicted"] == said.sum()
     for name, share in ("precision", true[said].mean()), ("recall", said[true].mean()):
         assert abs(facts[name] - share) < 0.3
     assert table.label[:120].tolist() == items.kind[:120].tolist()
+
+
+def test_vague_chances_do_not_give_the_aimed_class_to_everything():
+    labels = {item: "ham" if at % 3 else "spam" for at, item in enumerate(ITEMS.index[:30])}
+    table = Campaign(labels=labels, texts=pd.Series("same", ITEMS.index), aim="spam").infer()
+    assert table.vertex[table.label == "spam"].tolist() == list(labels)[::3]
 
 
 def test_the_forecast_starts_from_today_and_rises_by_the_gains():

@@ -75,7 +75,7 @@ def test_nobody_is_asked_about_an_item_twice():
         ({"money": float("nan"), "annotators": {"ann": 2}}, "money must"),
         ({"audit": True, "annotators": {"ann": 2}}, "takes no annotators"),
         ({"text_model": "some-model"}, "needs texts"),
-        ({"target": "c", "classes": ["a", "b"]}, "not among the classes"),
+        ({"aim": "c", "classes": ["a", "b"]}, "not among the classes"),
     ],
 )
 def test_options_that_do_not_fit_are_refused(options, cause):
@@ -86,5 +86,5 @@ def test_options_that_do_not_fit_are_refused(options, cause):
 def test_aimed_picks_find_more_of_a_rare_class():
     items = messages(600, spam=0.04)
     labels = pd.concat([items.kind[:40], items.kind[items.kind == "spam"][-2:]])
-    plain, aimed = (suggest(None, labels, 12, texts=items.text, target=t) for t in (None, "SPAM"))
+    plain, aimed = (suggest(None, labels, 12, texts=items.text, aim=t) for t in (None, "SPAM"))
     assert (items.kind[aimed.vertex] == "spam").sum() > (items.kind[plain.vertex] == "spam").sum()

@@ -37,6 +37,8 @@ SECTIONS = {
     "optkg-rte": "papers.optkg:rte",
     # Speed
     "speed-headlines": "speed.headlines:rows",
+    "speed-workloads": "speed.releases:workloads",
+    "speed-training": "speed.releases:training",
     "speed-envs": "speed.interfaces:env_rows",
     "speed-agents": "speed.interfaces:agent_rows",
     "speed-commands": "speed.interfaces:command_rows",

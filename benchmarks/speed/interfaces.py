@@ -15,7 +15,16 @@ from graphoba_env.inference.bp import BPBeliefs
 
 from .families import power_law
 from .peers import NumpyBP, needs_fresh_solves
-from .timing import agent_time, best_of, peer_time, random_actions, seconds, show, vector_time
+from .timing import (
+    agent_time,
+    best_of,
+    episode_time,
+    peer_time,
+    random_actions,
+    seconds,
+    show,
+    vector_time,
+)
 
 N_COPIES = 32
 MAX_STEPS = 500
@@ -24,7 +33,7 @@ MAX_STEPS = 500
 def _through_each_interface(env_id, wrapper=None, **options):
     wrap = wrapper or (lambda env: env)
     options["budget"] = budget = min(MAX_STEPS, gym.make(env_id, **options).unwrapped.budget)
-    single = best_of(3, agent_time, wrap(gym.make(env_id, **options)), "uniform")
+    single = best_of(3, episode_time, wrap(gym.make(env_id, **options)))
     copies = N_COPIES if single < 1e-3 else 2
     vector = wrap(gym.make_vec(env_id, copies, **options))
     sb3 = oba.make_sb3_vec_env(env_id, copies, wrappers=[wrap], **options)
@@ -49,8 +58,10 @@ def _numpy_time(env):
 
 def env_rows():
     yield "Env", "Single", "Vector", "SB3", "`evaluate`", "NumPy update"
-    for env_id in ENVS:
-        yield f"`{env_id}`", *_through_each_interface(env_id)
+    for env_id, options in ENVS.items():
+        # On real data, `auto` takes so long that the interface adds nothing to it.
+        if options.get("inference") != "auto" or options["problem"] in ("attributed", "market"):
+            yield f"`{env_id}`", *_through_each_interface(env_id)
     for env_id, name in (("GraphOBA-v0", "built-in"), ("GraphOBA-Cora-v0", "Cora")):
         for key, value in (
             ("inference", "independent"),

@@ -36,6 +36,17 @@ def step_time(env, actions):
     return (time.perf_counter() - start) / len(actions)
 
 
+def episode_time(env):
+    """Seconds a step, over an episode of random actions and its reset, as in `vector_time`."""
+    actions = np.random.default_rng(0).integers(env.action_space.n, size=int(env.unwrapped.budget))
+    start = time.perf_counter()
+    env.reset()
+    for action in actions.tolist():
+        if env.step(action)[2]:
+            env.reset()
+    return (time.perf_counter() - start) / len(actions)
+
+
 def agent_time(env, name, n_steps=None):
     """Seconds for a decision and its step, over an episode."""
     agent, beliefs = oba.make_agent(name, seed=0), env.unwrapped.beliefs

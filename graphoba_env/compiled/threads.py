@@ -3,7 +3,7 @@
 Numba's own threads are OpenMP's: starting them resets torch's thread count and pins
 multiprocessing's start method, and a call waits for the slowest of them. These are plain Python
 threads inside a kernel that has released the GIL. The caller works too, and takes over the tasks
-of a helper that is late, so a busy machine costs no more than having no helpers.
+of a helper that is late.
 """
 
 import itertools
@@ -31,6 +31,9 @@ WORK_PER_START = 1500
 # Turns of a loop, about a tenth of a millisecond, that a thread waits before it gives up its core.
 PATIENCE = 300_000
 IDLE_SECONDS = 1.0  # after which a helper ends
+# On a busy machine threads wait whole time slices for each other. A team keeps count of the seconds
+# that its helpers have saved, up to so many, and works alone for a while once they are in debt.
+MAX_SAVED, MAX_DEBT, REST_SECONDS = 0.01, 0.001, 0.2
 
 # A job has a row, a cache line long, for each thread: its next task, its end, and how many it took.
 NEXT, END, TAKEN = range(3)
@@ -58,6 +61,7 @@ class Team:
         self._job = np.zeros((self.n_threads + 1, 8), np.int64)
         self._job[:-1, NEXT], self._job[:-1, END] = ends[:-1], ends[1:]
         self._job[-1, LEFT], self._job[-1, LATEST] = n_tasks, _LATEST_ADDRESS
+        self._saved = self._rests_until = 0.0
         self._loaded: dict[tuple[Kernel, Hashable], Callable[..., object]] = {}
 
     def run(self, kernel: Kernel, variant: Hashable, *args: object) -> None:
@@ -70,12 +74,25 @@ class Team:
         job[-1, NUMBER] = next(_job_numbers)
         if call is None:  # alone, since the first call may compile
             call = self._loaded[kernel, variant] = direct(kernel)
-        else:
-            for thread in range(1, self.n_threads):
-                (_helpers.get(thread) or _start_helper(thread)).put((call, job, args))
+        elif self.n_threads > 1 and (start := time.perf_counter()) >= self._rests_until:
+            seconds_alone = self._run_together(call, job, args)
+            end = time.perf_counter()
+            self._saved = min(self._saved + seconds_alone - (end - start), MAX_SAVED)
+            if self._saved < -MAX_DEBT:
+                self._saved, self._rests_until = 0.0, end + REST_SECONDS
+            return
         call(job, 0, *args)
-        while job[-1, LEFT]:
+
+    def _run_together(self, call: Callable[..., object], job: np.ndarray, args: tuple) -> float:
+        """Run a job with the helpers, and return how long this thread would have taken alone."""
+        for thread in range(1, self.n_threads):
+            (_helpers.get(thread) or _start_helper(thread)).put((call, job, args))
+        start = time.thread_time()
+        call(job, 0, *args)
+        seconds = time.thread_time() - start
+        while job.item(-1, LEFT):
             time.sleep(2e-5)
+        return seconds * job.item(-2, END) / max(job.item(0, TAKEN), 1)
 
 
 @inner
@@ -85,7 +102,7 @@ def next_task(job: np.ndarray, thread: int) -> int:
     A thread gets the same tasks from call to call if it can, so their data stay in its cache.
     """
     n_threads, own, common = len(job) - 1, job[thread], job[-1]
-    if thread == 0 and own[TAKEN] == 0:
+    if n_threads > 1 and thread == 0 and own[TAKEN] == 0:
         _add(common[LATEST], common[NUMBER] - _read(common[LATEST]))
     for offset in range(n_threads):
         row = job[(thread + offset) % n_threads]

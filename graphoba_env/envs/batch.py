@@ -29,7 +29,7 @@ class Batch:
     def __init__(self, envs: Sequence[GraphOBAEnv]) -> None:
         first, self._envs = envs[0], envs
         self._shape = n, k = first.beliefs.counts.shape
-        self._team = Team(len(envs), len(envs) * n)
+        self._team, self._alone = Team(len(envs), len(envs) * n), Team(len(envs), work=0)
         self._reward, self._budget = REWARDS[first.reward_name], int(first.budget)
         # The kernel draws the answers of reliable workers itself. Other crowds answer in Python.
         self._draws = type(first.crowd) is ReliableWorkers
@@ -63,30 +63,39 @@ class Batch:
 
     def observe(self, actions: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Spend a step in each copy, and return the changes in Σ h."""
-        self._run(_step, actions, labels, self._keys, self._chances, self._budget, self._outcome)
+        self._run(
+            self._team,
+            _step,
+            actions,
+            labels,
+            self._keys,
+            self._chances,
+            self._budget,
+            self._outcome,
+        )
         return self._outcome.rewards
 
     def gains(self, actions: np.ndarray) -> np.ndarray:
         """Return the change in Σ h that each label would bring."""
         gains = np.zeros((len(actions), self._shape[1]))
-        self._run(_gains, actions, gains)
+        self._run(self._team, _gains, actions, gains)
         return gains
 
     def predictive(self, actions: np.ndarray) -> np.ndarray:
         """Return the chance of each label, by Eq. 6."""
         chances = np.zeros((len(actions), self._shape[1]))
-        self._run(_predictive, actions, chances)
+        self._run(self._alone, _predictive, actions, chances)
         return chances
 
     def predictions(self) -> np.ndarray:
         """Return the likeliest class of each vertex."""
         predictions = np.empty((len(self._envs), self._shape[0]), np.int8)
-        self._run(_predictions, predictions)
+        self._run(self._alone, _predictions, predictions)
         return predictions
 
-    def _run(self, compiled: Kernel, *args: object) -> None:
+    def _run(self, team: Team, compiled: Kernel, *args: object) -> None:
         like = self._models[0]
-        self._team.run(compiled, like.variant, like, self._addresses, *args)
+        team.run(compiled, like.variant, like, self._addresses, *args)
 
 
 @inner

@@ -7,6 +7,7 @@ import numba
 import numpy as np
 import pytest
 
+from graphoba_env.compiled import threads
 from graphoba_env.compiled.addresses import Packed, unpack
 from graphoba_env.compiled.jit import kernel
 from graphoba_env.compiled.references import by_reference
@@ -39,6 +40,7 @@ def count(job, thread, like, addresses):
 @pytest.mark.parametrize("n_threads", [1, 3])
 def test_each_task_is_done_once_before_the_call_returns(monkeypatch, n_threads):
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", n_threads)
+    monkeypatch.setattr(threads, "REST_SECONDS", 0)
     counts = np.zeros((50, 5000), int)
     tasks = [Packed(Holder(None, Counter(row, step)), None) for step, row in enumerate(counts)]
     team = Team(len(tasks), work=10**6)

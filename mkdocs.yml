@@ -12,6 +12,7 @@ nav:
       - evaluation.md
       - benchmark.md
   - Labelling items:
+      - campaign.md
       - labelling.md
       - files.md
       - label-studio.md

@@ -23,6 +23,12 @@ SECTIONS = {
     "auto-graphlearning": "scripts:auto_graphlearning",
     "auto-crowd-kit": "scripts:auto_crowd_kit",
     "text-features": "reading:text_quality",
+    # Labelling campaigns
+    "campaign-no-graph": "campaigns.without_a_graph:rows",
+    "campaign-suspects": "campaigns.music:suspects",
+    "campaign-activelab": "campaigns.music:bought_labels",
+    "campaign-forecast": "campaigns.stopping:forecast",
+    "campaign-audit": "campaigns.stopping:audit",
     # The papers
     "paper-figure-1": "papers.graphoba:figure_1",
     "paper-figure-2": "papers.graphoba:figure_2",
@@ -47,5 +53,6 @@ SECTIONS = {
     "speed-soak": "speed.families:soak_rows",
     "speed-learned": "learned_speed:decision_times",
     "speed-reading": "reading:times",
+    "speed-texts": "campaigns.scale:times",
     "speed-suggest": "suggest_scale:times",
 }

@@ -1,6 +1,7 @@
 """The manual's examples run, and what it points to exists."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,6 +31,11 @@ def _run_is_resumed(names):
     assert len(names["results"].episodes) == 20
 
 
+def _campaign_ends_checked(names):
+    assert names["accuracy"] > 0.9 > 1 - names["is_spam"].mean()
+    assert "of 100 right" in Path("report.html").read_text("utf-8")
+
+
 def _graph_batch_has_the_envs_edges(names):
     graphs = names["as_batch"](names["observation"])
     own = [beliefs.graph.edges for beliefs in names["envs"].unwrapped.beliefs]
@@ -46,6 +52,7 @@ CLAIMS = {
     "training.md": _trained_agent_is_kept,
     "agents.md": _planner_beats_uniform,
     "evaluation.md": _run_is_resumed,
+    "campaign.md": _campaign_ends_checked,
     "torch_geometric": _graph_batch_has_the_envs_edges,
     "torchrl": _torchrl_learns,
 }
@@ -58,7 +65,9 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 @pytest.mark.parametrize(("page", "needs"), RUNS)
-def test_the_examples_run(page, needs, tmp_path, monkeypatch):
+def test_the_examples_run(page, needs, tmp_path, monkeypatch, request):
+    if any("import load" in block.code for block in examples(page)):
+        request.getfixturevalue("real_data")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     names = run_page(page, needs)

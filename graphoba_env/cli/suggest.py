@@ -61,5 +61,5 @@ def suggest(
         gain = table["gain"].sum()
         shared.say(
             f"Expected gain from these {len(table):,}: {gain:,.1f} more right predictions "
-            f"({100 * gain / table.attrs['n_vertices']:.1f} points of accuracy)."
+            f"({100 * gain / table.attrs['n_vertices']:.2f} points of accuracy)."
         )

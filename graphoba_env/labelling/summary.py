@@ -21,7 +21,7 @@ def span(low: float, high: float) -> str:
 def inputs_lines(facts: Facts) -> Iterator[str]:
     """Say what was read, so that a misread shows."""
     counts = facts["labels_per_class"]
-    per_class = ", ".join(f"{name!r} {count:,}" for name, count in counts.items())
+    per_class = ", ".join(f"{str(name)!r} {count:,}" for name, count in counts.items())
     yield (
         f"Vertices: {facts['n_vertices']:,}. Edges: {facts['n_edges']:,}. "
         f"Labels: {sum(counts.values()):,}" + (f" ({per_class})." if counts else ".")
@@ -30,7 +30,7 @@ def inputs_lines(facts: Facts) -> Iterator[str]:
         yield " ".join(others)
     if reliabilities := facts["reliabilities"]:
         worst = sorted(reliabilities, key=reliabilities.get)[:3]
-        shown = ", ".join(f"{name!r} {reliabilities[name]:.2f}" for name in worst)
+        shown = ", ".join(f"{str(name)!r} {reliabilities[name]:.2f}" for name in worst)
         yield f"Workers: {len(reliabilities):,}. Least reliable: {shown}."
 
 
@@ -44,7 +44,7 @@ def result_lines(facts: Facts) -> Iterator[str]:
         yield f"Expected accuracy: {facts['expected_accuracy']:.1%} (90% interval: {interval})."
         if aim := facts.get("aim"):
             yield (
-                f"Predicted {aim['class']!r}: {aim['n_predicted']:,}. Expected precision: "
+                f"Predicted {str(aim['class'])!r}: {aim['n_predicted']:,}. Expected precision: "
                 f"{aim['precision']:.1%} ({span(*aim['precision_interval'])}). "
                 f"Expected recall: {aim['recall']:.1%} ({span(*aim['recall_interval'])})."
             )

@@ -1,0 +1,1 @@
+"""Whole labelling campaigns, through `Campaign`, beside what a user would otherwise do."""

@@ -7,7 +7,7 @@ import numpy as np
 
 import graphoba_env as oba
 
-from .peers import NumpyBP, needs_fresh_solves
+from .peers import NumpyBP, needs_full_solves
 from .timing import (
     agent_time,
     in_own_process,
@@ -78,16 +78,16 @@ def load_kernels():
 def measure(family, n, coupling):
     load_kernels()
     env, building = build(family, n, coupling, budget=10_000)
-    afresh = needs_fresh_solves(env)
+    cold_start = needs_full_solves(env)
     n_steps = min(n // 4, 1000)
-    if afresh and family is not small_components:
+    if cold_start and family is not small_components:
         n_steps = min(n_steps, max(2, 200_000 // n))
     actions = random_actions(env, n_steps)
     step = step_time(env, actions)
     decision = agent_time(env, "exp", min(n_steps, 200))
     memory, graph = peak_megabytes(), env.unwrapped.problem.graph
-    peer = peer_time(NumpyBP(graph, afresh), env, actions[: max(2, 200_000 // n)])
-    kind = f"{coupling}, afresh" if afresh else str(coupling)
+    peer = peer_time(NumpyBP(graph, cold_start), env, actions[: max(2, 200_000 // n)])
+    kind = f"{coupling}, full solve" if cold_start else str(coupling)
     name = family.__name__.replace("_", " ")
     times = show(building), show(step), show(peer), rounded(peer / step), show(decision)
     return (
@@ -153,7 +153,7 @@ def soak_rows():
         while beliefs.step < labels:
             for action in rng.integers(2000, size=10_000).tolist():
                 env.step(action)
-        peer = NumpyBP(beliefs.graph, afresh=True)
+        peer = NumpyBP(beliefs.graph, cold_start=True)
         peer.counts += beliefs.counts
         peer.own = peer.counts[:, 1] / peer.counts[:, 0]
         error = np.abs(peer.solve() - beliefs.marginals[:, 1]).max()

@@ -14,7 +14,7 @@ from graphoba_env.envs.registration import ENVS
 from graphoba_env.inference.bp import BPBeliefs
 
 from .families import power_law
-from .peers import NumpyBP, needs_fresh_solves
+from .peers import NumpyBP, needs_full_solves
 from .timing import (
     agent_time,
     best_of,
@@ -53,7 +53,7 @@ def _numpy_time(env):
     if not (same and core.reward_name == "confidence" and graph.n_edges and graph.n_classes == 2):
         return ""
     actions = random_actions(env, min(core.budget, 100))
-    return show(peer_time(NumpyBP(graph, needs_fresh_solves(env)), env, actions))
+    return show(peer_time(NumpyBP(graph, needs_full_solves(env)), env, actions))
 
 
 def env_rows():

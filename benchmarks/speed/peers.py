@@ -5,7 +5,7 @@ import numpy as np
 PRIOR = 0.1
 
 
-def needs_fresh_solves(env):
+def needs_full_solves(env):
     return not env.unwrapped.beliefs.state.network.components["unique"].all()
 
 
@@ -13,10 +13,10 @@ class NumpyBP:
     """Vectorised two-class BP, which stops when no message moves by 1e-6.
 
     Messages are odds, so a sweep needs no tanh or log: three times as fast as in log-odds.
-    It starts from the last messages, unless `afresh`: strong couplings lock a warm start in.
+    It starts from the last messages, unless `cold_start`: strong couplings lock a warm start in.
     """
 
-    def __init__(self, graph, afresh=False):
+    def __init__(self, graph, cold_start=False):
         senders, receivers = np.concatenate([graph.edges, graph.edges[:, ::-1]]).T
         order = np.argsort(receivers, kind="stable")
         self.senders = senders[order].astype(np.intp)
@@ -26,7 +26,7 @@ class NumpyBP:
         self.counts = np.full((graph.n_vertices, 2), PRIOR)
         self.own = np.ones(graph.n_vertices)
         self.messages = np.ones(len(order))
-        self.afresh = afresh
+        self.cold_start = cold_start
 
     def update(self, vertex, label):
         """Take a label, and return each vertex's chance of class 1."""
@@ -35,7 +35,7 @@ class NumpyBP:
         return self.solve()
 
     def solve(self):
-        messages = np.ones_like(self.messages) if self.afresh else self.messages
+        messages = np.ones_like(self.messages) if self.cold_start else self.messages
         for sweep in range(1000):
             odds = self._odds(messages)
             cavity = odds.take(self.senders) / messages.take(self.reverse)
@@ -49,7 +49,7 @@ class NumpyBP:
 
     def _odds(self, messages):
         odds = self.own.copy()
-        if self.afresh:  # a product of strong messages overflows at a hub
+        if self.cold_start:  # a product of strong messages overflows at a hub
             logs = np.add.reduceat(np.log(messages), self.starts)
             odds[self.linked] *= np.exp(logs.clip(-300, 300))
         else:

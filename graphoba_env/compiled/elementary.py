@@ -11,14 +11,17 @@ LOG_2 = math.log(2)
 
 
 @inner
-def log(x: float) -> float:
-    """Return log x, to 1e-12 for a float64. x may be lanes, and is neither 0 nor subnormal."""
+def log(x: float, precise: bool = True) -> float:
+    """Return log x to 1e-12, or if not `precise` to 1e-7, which is all that lanes can hold.
+
+    x is a float64 or lanes, and is neither 0 nor subnormal.
+    """
     mantissa, exponent = split_exponent(x)
     z = (mantissa - 1) / (mantissa + 1)
     y = z * z
-    series = 1 / 3 + y * (
-        1 / 5 + y * (1 / 7 + y * (1 / 9 + y * (1 / 11 + y * (1 / 13 + y * (1 / 15)))))
-    )
+    series = 1 / 3 + y * (1 / 5 + y * (1 / 7))
+    if precise:
+        series += (y * y * y) * (1 / 9 + y * (1 / 11 + y * (1 / 13 + y * (1 / 15))))
     return exponent * LOG_2 + 2 * (z + z * y * series)
 
 

@@ -138,7 +138,7 @@ def _transform_beliefs(sheet: Sheet, n_changed: int) -> None:
         sureness[place] = (lean > 0) * exp_and_excess(power * log(at_least(lean, 1e-300)))[0]
     flat = log_odds.flat
     for place in range(n_changed * log_odds.shape[1]):
-        decades = log(1 + abs(flat[place]) * (1 / SMALLEST_LOG_ODDS))
+        decades = log(1 + abs(flat[place]) * (1 / SMALLEST_LOG_ODDS), False)
         flat[place] = math.copysign(decades * (1 / (DECADES * math.log(10.0))), flat[place])
 
 

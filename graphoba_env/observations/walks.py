@@ -105,7 +105,7 @@ def _write_walks(sheet: Sheet, rows: np.ndarray, hops: int) -> None:
                 back = weight * (load(one, v, WIDTH) - gate * weight * load(none, w, WIDTH))
                 totals += weight * (load(two, w, WIDTH) - load(gates, w, WIDTH) * back)
         totals = at_least(totals, 0)
-        columns = log(1 + totals) * load(CONSTANTS, SCALES, WIDTH)
+        columns = log(1 + totals, False) * load(CONSTANTS, SCALES, WIDTH)
         start = np.int64(v) * table.shape[1] + FIRST_SIDE
         if hops == 1:
             store_at(table, start, columns, 0)

@@ -12,7 +12,7 @@ Objects = NDArray[np.object_]
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 FRACTION = re.compile(r"-?\d+[.,]\d*[1-9]\d*")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d")
-_COMMENT = re.compile(r"[#%]([\s#%]|$)")
+_COMMENT = re.compile(r"[#%]([\s#%]|$)|```\w*$")  # or the fence around a table from a chat
 # Apostrophes count too, so that a text which already starts with one survives the round trip.
 _FORMULA = re.compile(rf"'*([=+\-@\t\r]|{_COMMENT.pattern})")
 

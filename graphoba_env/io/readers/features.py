@@ -69,7 +69,7 @@ def _from_table(table: Table, items: Items) -> tuple[Numbers, Matrix]:
 
 def read_features(source: Source, items: Items, options: ReadOptions) -> tuple[Numbers, Matrix]:
     """Return the item of each row, and the rows as float32: sparse if most values are zero."""
-    name = str(source) if format_of(source) else "the features"
+    name = "the features" if format_of(source) is None else str(source)
     if isinstance(source, dict):
         source = pd.DataFrame(list(source.values()), pd.Index(list(source), tupleize_cols=False))
     elif isinstance(source, pd.Series):

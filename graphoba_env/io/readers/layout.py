@@ -146,7 +146,7 @@ def _blocks(
     """Return the cells of all rows, padded to `width`, and the line of each row."""
     blocks, block, lines, comments = [], list[str](), array("i"), []
     for cells, line in records:
-        if len(cells) != width or cells[0][:1] in "#% ":  # an empty cell passes too
+        if len(cells) != width or cells[0][:1] in "#%` ":  # an empty cell passes too
             kept = _trimmed(cells, separator)
             if not kept:
                 continue

@@ -58,7 +58,7 @@ def read_item_list(source: Source, what: str, items: Items, options: ReadOptions
         if not isinstance(source, pd.Series):
             return np.sort(items.of_rows(len(np.asarray(source)), name)[np.asarray(source)])
         source = source.index[source.to_numpy()]
-    if format_of(source) or isinstance(source, pd.DataFrame):
+    if format_of(source) is not None or isinstance(source, pd.DataFrame):
         table = read_table(source, name, ["vertex"], options, items.names, may_be_lines=True)
         if not len(table):
             return np.empty(0, np.intp)

@@ -37,7 +37,7 @@ def read_predictions(source: Source, items: Items, options: ReadOptions) -> Labe
         if pd.api.types.is_list_like(values[0]):
             frame = pd.DataFrame(values.tolist(), pd.Index(keys, tupleize_cols=False))
             source = frame.fillna(0) if isinstance(values[0], Mapping) else frame
-    roles = ["vertex"] if format_of(source) else ["vertex", "prediction"]
+    roles = ["vertex", "prediction"] if format_of(source) is None else ["vertex"]
     table = read_table(source, "the predictions", roles, options, items.names)
     found = {at: m[1] or m[2] for at, n in enumerate(table.header) if (m := _PREFIX.fullmatch(n))}
     if len(found) < 2 or "prediction" in options.columns:

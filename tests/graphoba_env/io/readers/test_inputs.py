@@ -129,6 +129,8 @@ def test_lists_of_items(write):
         pd.DataFrame({"vertex": names, "gain": 1}),
         pd.Series([True, False, True], ["=a", "Lee, Ann", "Zo Wu"]),
         write("list.txt", "Zo Wu\n\n=a\nZo Wu\n"),
+        write("no-extension", "Zo Wu\n=a\n"),
+        write("fenced.csv", "```csv\nvertex,gain\nZo Wu,0.5\n=a,0.25\n```\n"),
         write("round.csv", "vertex,gain\nZo Wu,0.5\n'=a,0.25\n"),
     ]
     for source in sources:

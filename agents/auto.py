@@ -26,6 +26,7 @@ class Auto(Agent):
     _selection: Selection | None
     _seen_counts: np.ndarray
     _seen_labels: np.ndarray
+    _offer: Offer
     _round_start: int
     _n_sent: int
 

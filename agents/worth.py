@@ -22,22 +22,26 @@ class Preferences(NamedTuple):
     Attributes:
         skill: On the log of the annotator's expected skill.
         thrift: Against the log of their price.
+        early_thrift: The same, while money is left.
         optimism: On the deviation of their skill, while money is left to use what is learnt.
         gold: For a gold annotator.
         fatigue: Against log(1 + their answers / `TIRING_ANSWERS`), where items inform each other.
         patience: Against each of their pending answers, while their skill is unknown.
         testing: On how much the answer would show of their skill, while money is left.
+        sureness: On how settled the item is, while money is left and their skill is unknown.
         overlap: For an item that has an answer, which the new one checks and is checked by.
         early_overlap: The same, while money is left and their skill is unknown.
     """
 
     skill: float = 1.6
     thrift: float = 1.1
+    early_thrift: float = 0.0
     optimism: float = 0.2
     gold: float = -0.3
     fatigue: float = 1.5
     patience: float = 0.6
     testing: float = 1.2
+    sureness: float = 0.0
     overlap: float = 0.8
     early_overlap: float = 0.8
 
@@ -63,16 +67,20 @@ class Worth:
         (mean, deviation), graph = skills.moments(), beliefs.graph
         self.accuracies = mean + (1 - mean) * (skills.shares @ skills.shares)
         self._impatience = preferences.patience * deviation / UNKNOWN
-        to_learn = deviation / UNKNOWN * beliefs.money_left / beliefs.budget
+        share_left = beliefs.money_left / beliefs.budget
+        to_learn = deviation / UNKNOWN * share_left
         logs = preferences.skill * np.log(mean + 0.01) + preferences.optimism * to_learn
         shared = (1 + np.tanh(trust / 2)) / 2 if graph.n_edges or graph.features is not None else 0
         tiredness = np.log1p(shared * beliefs.n_answers / TIRING_ANSWERS)
         logs += np.where(skills.gold, preferences.gold, -preferences.fatigue * tiredness)
         if beliefs.prices is not None:
             prices = beliefs.prices / beliefs.prices.max()
-            logs -= preferences.thrift * np.log(np.where(prices > 0, prices, 1))
+            thrift = preferences.thrift + preferences.early_thrift * (2 * share_left - 1)
+            logs -= thrift * np.log(np.where(prices > 0, prices, 1))
         answered = beliefs.n_labels > 0
         teaching = preferences.testing * skills.testing_power()
+        second, best = np.sort(skills.marginals, axis=1)[:, -2:].T
+        teaching += preferences.sureness * np.log((best + 0.1) / (second + 0.1))
         teaching += preferences.early_overlap * answered
         logs = logs[self._workers] + (preferences.overlap * answered)[items]
         logs += teaching[items] * to_learn[self._workers]

@@ -1,5 +1,5 @@
-"""The agent `learned`, and what trains it. Each name loads when first used: only `Learned` and
-`Network` work without torch."""
+"""The agent `learned`, and what trains it. Each name loads when first used: only `Learned`,
+`Network` and `Corrections` work without torch."""
 
 import lazy_loader
 

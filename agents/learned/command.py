@@ -14,7 +14,8 @@ def train(
         str | None, typer.Argument(help="A registered env's id.", show_default="GraphOBA-Random-v0")
     ] = None,
     steps: Annotated[
-        int | None, typer.Option(help="Env steps in all.", show_default="1000000")
+        int | None,
+        typer.Option(help="Env steps in all.", show_default="1000000; 200000 by hindsight"),
     ] = None,
     settings: Annotated[
         list[str] | None,
@@ -22,7 +23,14 @@ def train(
             "--set",
             metavar="key=value",
             help="An option of the env. Repeat for more.",
-            show_default="reward=accuracy",
+            show_default="reward=accuracy for ppo",
+        ),
+    ] = None,
+    method: Annotated[
+        str | None,
+        typer.Option(
+            help="ppo scores vertices; hindsight corrects auto, and chooses annotators too.",
+            show_default="hindsight where the id's beliefs are auto, else ppo",
         ),
     ] = None,
     ppo: Annotated[
@@ -36,7 +44,7 @@ def train(
     resume: Annotated[bool, typer.Option("--resume", help="Go on from --out.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Start over in --out.")] = False,
 ) -> None:
-    """Train an agent by PPO. Use it on a graph of any size as learned:path=DIR."""
+    """Train an agent. Use it on a graph of any size as learned:path=DIR."""
     from graphoba_env import parse_options
 
     from . import training
@@ -48,6 +56,7 @@ def train(
             env,
             steps,
             seed=seed,
+            method=method,
             ppo=parse_options(ppo or []),
             device=device,
             resume=resume,

@@ -1,18 +1,14 @@
-"""A trained scorer of vertices, without torch, and the file that holds it."""
+"""A trained scorer of vertices, without torch."""
 
 from __future__ import annotations
 
-import json
-import os
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 
-from graphoba_env import VertexFeatures, kernel, new_file
+from graphoba_env import VertexFeatures, kernel
 
-FORMAT, FORMAT_VERSION = "graphoba-agent", 1
-AGENT_FILE = "agent.json"
+from .weights import Weights
 
 N_INPUTS = len(VertexFeatures.SHARED_COLUMNS)
 # The layers see the inputs clipped to ±CLIP, a range that small graphs cover: they are never asked
@@ -27,8 +23,8 @@ _ARRAYS = ("first", "first_bias", "second", "second_bias", "last")
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
-    """The weights of `learned`: two ReLU layers of H units, shared by all vertices.
+class Network(Weights):
+    """The weights of a scorer of vertices: two ReLU layers of H units, shared by all vertices.
 
     Attributes:
         first: (28, H) float32 weights on the shared columns of `VertexFeatures`.
@@ -48,21 +44,19 @@ class Network:
         (28, 32)
     """
 
+    VERSION = 1
+    COLUMNS = VertexFeatures.SHARED_COLUMNS
+
     first: np.ndarray
     first_bias: np.ndarray
     second: np.ndarray
     second_bias: np.ndarray
     last: np.ndarray
-    origin: dict[str, object] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
+    def shapes(self) -> dict[str, tuple[int, ...]]:
         width = np.size(self.last)
         shapes = (N_INPUTS, width), (width,), (width, width), (width,), (width,)
-        for name, shape in zip(_ARRAYS, shapes, strict=True):
-            array = np.array(getattr(self, name), np.float32, order="C")
-            if array.shape != shape or not np.isfinite(array).all():
-                raise ValueError(f"the weights {name!r} must be finite numbers of shape {shape}")
-            object.__setattr__(self, name, array)
+        return dict(zip(_ARRAYS, shapes, strict=True))
 
     def score(self, table: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> None:
         """Score some vertices.
@@ -73,66 +67,6 @@ class Network:
             scores: (N,) where their scores are written.
         """
         _score(table, rows, *(getattr(self, name) for name in _ARRAYS), scores)
-
-    def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> None:
-        """Write the folder that `learned:path=FOLDER` reads.
-
-        Args:
-            folder: It is made if it is missing.
-            overwrite: Replace an agent that the folder holds.
-
-        Raises:
-            FileExistsError: If it holds one, and `overwrite` is not set.
-        """
-        stored = {
-            "format": FORMAT,
-            "version": FORMAT_VERSION,
-            "observation": VertexFeatures.NAME,
-            "columns": VertexFeatures.SHARED_COLUMNS,
-            "origin": self.origin,
-            # By way of text, a float32 keeps only the digits that it has.
-            **{name: getattr(self, name).astype(str).astype(float).tolist() for name in _ARRAYS},
-        }
-        lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in stored.items())
-        with new_file(Path(folder, AGENT_FILE), overwrite) as temporary:
-            temporary.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-
-    @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Network:
-        """Read a saved network.
-
-        Args:
-            path: A folder that `save` or `graphoba train` wrote, or the file `agent.json` in it.
-
-        Returns:
-            The network.
-
-        Raises:
-            FileNotFoundError: If there is no such file.
-            ValueError: If it is damaged, or needs a later release.
-        """
-        path = Path(path).expanduser()
-        file = path if path.is_file() else path / AGENT_FILE
-        if not file.is_file():
-            raise FileNotFoundError(
-                f"there is no trained agent at {path}: give the folder that `graphoba train` wrote"
-            )
-        try:
-            stored = json.loads(file.read_bytes())
-        except ValueError as error:
-            raise ValueError(f"{file} is not a trained agent: {error}") from None
-        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-            raise ValueError(f"{file} is not a trained agent: its format is not {FORMAT!r}")
-        for key, known in (("version", FORMAT_VERSION), ("observation", VertexFeatures.NAME)):
-            if stored.get(key) != known:
-                raise ValueError(
-                    f"{file} needs the {key} {stored.get(key)!r}, but this release knows "
-                    f"{known!r}: upgrade graphoba"
-                )
-        try:
-            return cls(**{name: stored[name] for name in (*_ARRAYS, "origin")})
-        except (KeyError, TypeError, ValueError) as error:
-            raise ValueError(f"{file} is damaged: {type(error).__name__}: {error}") from None
 
 
 # Not BLAS, whose rounding depends on the threads and on which rows are scored together.

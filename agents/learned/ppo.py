@@ -16,7 +16,9 @@ import torch
 from gymnasium.vector import VectorEnv
 from torch import Tensor, nn
 
+from .network import Network
 from .scorer import RULED_OUT, VertexScorer
+from .torch_state import named_arrays, restore_arrays
 
 N_DRAWS = 16  # they raise the variance of the gradient by about 1 / N_DRAWS
 VALUE_WEIGHT = 0.5
@@ -71,10 +73,13 @@ class Learner:
         self._observations, self._info = env.reset(seed=seed)
         self._returns_so_far = np.zeros(env.num_envs)
 
-    def update(self, learning_rate: float) -> float | None:
-        """Play one rollout and learn from it. Return the mean return of the episodes that ended."""
+    def update(self, share: float) -> tuple[int, float | None]:
+        """Play one rollout and learn from it, at a `share` of the first learning rate.
+
+        Returns the steps played, and the mean return of the episodes that ended.
+        """
         rollout, returns = self._play()
-        self._adam.param_groups[0]["lr"] = learning_rate
+        self._adam.param_groups[0]["lr"] = share * self.settings["learning_rate"]
         size = len(rollout.returns)
         for _ in range(int(self.settings["n_epochs"])):
             order = torch.randperm(size, generator=self._generator, device=self.device)
@@ -83,7 +88,7 @@ class Learner:
                 self.loss(Rollout(*(column[batch] for column in rollout))).backward()
                 self._adam.step()
         _require_finite(nn.utils.parameters_to_vector(self.model.parameters()))
-        return round(float(np.mean(returns)), 4) if returns else None
+        return size, round(float(np.mean(returns)), 4) if returns else None
 
     def loss(self, batch: Rollout) -> Tensor:
         """Return the clipped surrogate loss, less the entropy bonus, plus the critic's error."""
@@ -99,22 +104,15 @@ class Learner:
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Return the weights and Adam's moments, by name."""
-        tensors: dict[str, Tensor] = {}
-        for name, weights in self.model.named_parameters():
-            moments = self._adam.state.get(weights, {})
-            tensors |= {name: weights} | {f"{name}:{kind}": moments[kind] for kind in moments}
-        return {name: tensor.numpy(force=True) for name, tensor in tensors.items()}
+        return named_arrays(self.model, self._adam)
 
     def restore(self, arrays: Mapping[str, np.ndarray]) -> None:
         """Take over what `arrays` returned."""
-        tensors = {name: torch.as_tensor(array) for name, array in arrays.items()}
-        adam = self._adam.state_dict()
-        places = {name: place for place, (name, _) in enumerate(self.model.named_parameters())}
-        for key in [key for key in tensors if ":" in key]:
-            name, kind = key.split(":")
-            adam["state"].setdefault(places[name], {})[kind] = tensors.pop(key)
-        self.model.load_state_dict(tensors)
-        self._adam.load_state_dict(adam)
+        restore_arrays(self.model, self._adam, arrays)
+
+    def weights(self, **origin: object) -> Network:
+        """Export the actor as it stands."""
+        return self.scorer.network(**origin)
 
     @torch.no_grad()
     def _play(self) -> tuple[Rollout, list[float]]:

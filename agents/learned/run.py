@@ -15,11 +15,11 @@ import numpy as np
 
 from graphoba_env import new_file
 
-from .network import AGENT_FILE
+from .agent_file import AGENT_FILE
 
 CHECKPOINT, CURVE, PICTURE = "checkpoint.npz", "curve.csv", "curve.png"
 FILES = (CHECKPOINT, AGENT_FILE, CURVE, PICTURE)
-CHECKPOINT_VERSION = 1
+CHECKPOINT_VERSION = 2  # version 1 has no `method`
 _OBJECT = "python object"
 
 
@@ -32,9 +32,14 @@ class Run:
     ppo: dict[str, float]
     seed: int
     steps: int
-    # A row an update: steps, seconds, and the mean return of the episodes that it finished.
+    # A row an update: steps, seconds, and the `measure` of the episodes that it finished.
     curve: list[tuple[int, float, float | None]] = field(default_factory=list)
     resumed_at: list[int] = field(default_factory=list)
+    method: str = "ppo"
+
+    @property
+    def measure(self) -> str:
+        return "return" if self.method == "ppo" else "mean_accuracy"
 
     @property
     def steps_done(self) -> int:
@@ -47,6 +52,7 @@ class Run:
     def origin(self) -> dict[str, object]:
         """Return what the agent's file says of its training."""
         words = ["graphoba", "train", self.env, f"--steps={self.steps}", f"--seed={self.seed}"]
+        words.append(f"--method={self.method}")
         for flag, settings in (("--set", self.options), ("--ppo", self.ppo)):
             words += [word for key in settings for word in (flag, f"{key}={settings[key]}")]
         return {
@@ -65,7 +71,7 @@ class Run:
             new_file(folder / CURVE, overwrite=True) as temporary,
             temporary.open("w", newline="") as file,
         ):
-            csv.writer(file).writerows([("steps", "seconds", "return"), *self.curve])
+            csv.writer(file).writerows([("steps", "seconds", self.measure), *self.curve])
 
     @classmethod
     def load(cls, folder: Path) -> tuple[Run, dict[str, np.ndarray]]:
@@ -77,7 +83,7 @@ class Run:
             with file.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
                 arrays = dict(stored)
             record = json.loads(arrays.pop("run").item())
-            if (found := record.pop("version")) == CHECKPOINT_VERSION:
+            if (found := record.pop("version")) in (1, CHECKPOINT_VERSION):
                 return cls(**record), arrays
         except (BadZipFile, EOFError, KeyError, TypeError, ValueError):
             raise ValueError(f"{file} is damaged, or no checkpoint of `graphoba train`") from None
@@ -86,9 +92,8 @@ class Run:
             "upgrade graphoba"
         )
 
-    def check_same(self, env: str | None, seed: int | None, options: dict, ppo: dict) -> None:
+    def check_same(self, named: dict[str, object], options: dict, ppo: dict) -> None:
         """Refuse to go on with other settings. Those left out stay as they were."""
-        named = {"env": env, "seed": seed}
         given = {name: value for name, value in named.items() if value is not None}
         for new, old in ((given, vars(self)), (plain(options), self.options), (ppo, self.ppo)):
             for name in new:
@@ -121,7 +126,8 @@ class Run:
         if window := len(steps) // 20:
             smooth = (np.convolve(x, np.ones(window) / window, "valid") for x in (steps, returns))
             axes.plot(*smooth, color="#0072B2")
-        axes.set(xlabel="Steps", ylabel=f"Return ({self.options['reward']})", title=self.env)
+        label = f"Return ({self.options['reward']})" if self.method == "ppo" else "Mean accuracy"
+        axes.set(xlabel="Steps", ylabel=label, title=self.env)
         axes.spines[["top", "right"]].set_visible(False)
         with new_file(folder / PICTURE, overwrite=True) as temporary:
             figure.savefig(temporary, dpi=150)

@@ -130,7 +130,7 @@ def test_a_file_of_version_1_keeps_its_meaning(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "needs the version 2.*upgrade"),
+        ({"version": 3}, "needs the version 3.*upgrade"),
         ({"observation": "other"}, "needs the observation 'other'"),
         ({"format": "results"}, "not a trained agent"),
         ({"second": [[1.0]]}, "damaged.*'second'"),

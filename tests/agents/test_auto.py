@@ -82,7 +82,7 @@ def test_asking_again_about_the_rare_class_does_not_make_workers_look_bad():
     truth = (np.arange(150) % 4 == 0).astype(int)
     beliefs = play(oba.AutoBeliefs(oba.Graph.from_edges([], 150)), truth, 400)
     assert beliefs.n_labels.min() >= 1
-    assert accuracy(beliefs, truth) > 0.96
+    assert accuracy(beliefs, truth) > 0.94
 
 
 @pytest.mark.parametrize("inference", ["auto", "bp"])

@@ -23,7 +23,7 @@ def accuracy_interval(
     open_items = np.flatnonzero(posterior.gold == NO_GOLD)
     if not len(open_items):
         return 1.0, 1.0
-    right = posterior.chances[predictions[open_items], open_items].astype(float)
+    right = posterior.marginals()[predictions[open_items], open_items].astype(float)
     expected, n_gold = right.mean(), n - len(open_items)
 
     # An answered item that misleads is right only by chance.
@@ -35,6 +35,9 @@ def accuracy_interval(
 
     variance = PRIORS.accuracy_spread**2
     variance += PRIORS.accuracy_spread_one_item**2 / (len(posterior.answered) + 1)
+    of_answered = (1 - right) @ answered / ((1 - right).sum() + 1e-9)
+    unchecked = of_answered * (1 - annotators.confusions.checked)
+    variance += (PRIORS.accuracy_spread_unchecked * unchecked) ** 2
     draws += np.sqrt(variance) * rng.standard_normal(N_DRAWS)
     patches = PRIORS.accuracy_spread_patches * np.sqrt(hidden_errors)
     draws -= patches * np.abs(rng.standard_normal(N_DRAWS))
@@ -52,7 +55,7 @@ def reliabilities(
     An annotator with few answers that anything can check leans to everyone's share.
     """
     annotators, n_annotators = posterior.fit.annotators, len(is_gold)
-    right = posterior.chances[log.labels, log.items]
+    right = posterior.marginals()[log.labels, log.items]
     alone = np.bincount(log.items, minlength=len(posterior.gold))[log.items] == 1
     checked = np.where(alone, annotators.foreseen, 1.0)
     n_answers = np.bincount(log.annotators, minlength=n_annotators) + PRIORS.skill_answers

@@ -59,7 +59,11 @@ class Calibration(NamedTuple):
 
 
 def recalibrate(
-    calibration: Calibration, logits: np.ndarray, likelihood: np.ndarray, log_bayes_factor: float
+    calibration: Calibration,
+    logits: np.ndarray,
+    likelihood: np.ndarray,
+    log_bayes_factor: float,
+    anchor: np.ndarray,
 ) -> tuple[Calibration, np.ndarray]:
     """Take one step of the fit. Also returns the (K, n) chances of the true classes."""
     sharpness, intercepts = _newton_step(
@@ -68,6 +72,7 @@ def recalibrate(
         _calibrated(calibration, logits),
         calibration.seen_by_field(likelihood),
         _usual_sharpness(len(logits), log_bayes_factor),
+        anchor,
     )
     calibration = calibration._replace(sharpness=sharpness, intercepts=intercepts)
     chances = _calibrated(calibration, logits)
@@ -107,12 +112,16 @@ def _newton_step(
     chances: np.ndarray,
     likelihood: np.ndarray,
     usual: float,
+    anchor: np.ndarray,
 ) -> tuple[float, np.ndarray]:
     """Raise Σ log(chances · likelihood), where `chances` are the calibrated logits."""
     n_classes, n = logits.shape
     gradient = (usual - calibration.sharpness) * SHARPNESS_PRECISION
     spread_before = spread_after = 0.0
     surplus, curvature = np.zeros(n_classes), np.zeros(n_classes)
+    free = 1.0
+    for k in range(n_classes):
+        surplus[k], free = n * anchor[k], free - anchor[k]
     for item in range(n):
         evidence = 0.0
         for k in range(n_classes):
@@ -124,7 +133,7 @@ def _newton_step(
             before, after = before + chance * x, after + posterior * x
             spread_before += chance * x * x
             spread_after += posterior * x * x
-            surplus[k] += posterior - chance
+            surplus[k] += free * posterior - chance
             curvature[k] += chance * (1 - chance)
         gradient += after - before
         spread_before, spread_after = spread_before - before**2, spread_after - after**2

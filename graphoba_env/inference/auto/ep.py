@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from . import link
-from .annotators.answers import Answers
+from .annotators.answers import NO_GOLD, Answers
 from .annotators.likelihood import Annotators, Items, em_step, explain
 from .calibration import Calibration, recalibrate
 from .evidence import log_bayes_factor, next_variances, next_weights
+from .priors import PRIORS
 from .solvers.choice import system_of
 from .solvers.gram import Gram, weighted_sum
 from .solvers.systems import ExactSystem, System
@@ -129,16 +130,33 @@ def _ep_sweeps(
     return fit, mean - variance * dual, sites._replace(dual=dual)
 
 
+def _anchor(answers: Answers, annotators: Annotators) -> np.ndarray:
+    """(K,) what each item adds to the class sizes whatever its answers: a part of the labels' use.
+
+    With few answers an item, class sizes and annotators' errors can be traded almost freely, the
+    more so the more annotators there are. This pulls the sizes back to the labels as given.
+    """
+    sparse = np.count_nonzero(np.diff(answers.starts)) / max(len(answers.pairs), 1)
+    many = 1 - (1 - PRIORS.anchor_alone) * (answers.volumes @ answers.volumes)
+    answered = np.mean(answers.gold == NO_GOLD) * (len(answers.pairs) > 0)
+    skills = annotators.confusions.skills.repeat(np.diff(answers.first_pair))
+    usual = np.bincount(answers.labels, answers.votes * skills**2, len(answers.uses))
+    usual = usual + answers.uses / 100
+    strength = PRIORS.anchor * sparse**2 * many * answered * (1 - annotators.foreseen)
+    return strength * usual / usual.sum()
+
+
 def _em_steps(
     fit: Fit, cavity: np.ndarray, variance: np.ndarray, answers: Answers, items: Items
 ) -> tuple[Fit, Items]:
     """Refit the calibration and the annotators to fixed cavities."""
     logits = cavity * link.slope(variance, len(cavity))
     annotators, calibration = fit.annotators, fit.calibration._replace(centre=logits.mean(axis=1))
+    anchor = _anchor(answers, annotators)
     for _ in range(MAX_EM_STEPS):
         before = calibration.sharpness, items.likelihood
         calibration, chances = recalibrate(
-            calibration, logits, items.likelihood, fit.log_bayes_factor
+            calibration, logits, items.likelihood, fit.log_bayes_factor, anchor
         )
         annotators = em_step(annotators, answers, items, chances)
         items = explain(annotators, answers)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from .annotators.answers import Answers, Log, grouped
 from .components.basis import Basis
 from .ep import Fit, cold_start, fit_ep
+from .evidence import usual_weight
 from .posterior import Posterior
 from .priors import PRIORS
 from .solvers.gram import Gram, weighted_sum
@@ -75,19 +78,20 @@ class Estimator:
         if self._source is None:
             return posterior.hidden_errors
         # Whatever a source's errors, it is the other answers that reveal them.
-        return PRIORS.error_answers / (PRIORS.error_answers + len(posterior.answered))
+        return PRIORS.gold_items / (PRIORS.gold_items + len(posterior.answered))
 
     def _fit(self, log: Log, source: Source | None, previous: Posterior | None) -> Posterior:
         basis, shape = self._basis, (0, self._n_classes, self._basis.n_rows)
         basis, means = (source.basis, source.means) if source else (basis, np.zeros(shape, "f"))
-        variances, weights = basis.prior_variance, np.ones(len(means))
+        answers = grouped(log, self.is_gold, self._n_classes)
+        variances = basis.prior_variance
+        weights = np.full(len(means), usual_weight(len(answers.items)))
 
         def start(gram: Gram, answers: Answers) -> Fit:
             if previous:
                 return previous.warm_start(answers.items)
             return cold_start(gram, means[:, :, answers.items], answers, variances, weights)
 
-        answers = grouped(log, self.is_gold, self._n_classes)
         learn = len(answers.items) <= MAX_LEARNING
         gram = Gram(basis, answers.items, by_component=learn)
         rounds = (WARM_ROUNDS if previous else COLD_ROUNDS) if len(answers.items) else 0
@@ -108,6 +112,11 @@ class Estimator:
         posterior = Posterior(basis, weighted_sum(fit.weights, means), fit, system, answers, items)
         if source:
             posterior.fit = fit._replace(converged=fit.converged and source.posterior.fit.converged)
+            # Answers that nothing foresees may be guesses, and must not silence the source.
+            n_answers = len(answers.pairs)
+            unforeseen = math.exp(-fit.annotators.foreseen / PRIORS.chance_foreseen)
+            unforeseen *= n_answers / (posterior.n_answers + PRIORS.gold_items)
+            posterior.follow(unforeseen * PRIORS.source_fallback * source.logits)
         return posterior
 
 

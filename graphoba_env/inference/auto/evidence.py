@@ -38,14 +38,20 @@ def next_variances(system: ExactSystem, cavity: np.ndarray, sites: link.Sites) -
     return np.minimum(variances * np.exp(step), MAX_VARIANCE)
 
 
+def usual_weight(n_items: int) -> float:
+    """Return the prior mean of a source's weights, beside other answers about so many items."""
+    alone = PRIORS.source_alone_items / (PRIORS.source_alone_items + n_items)
+    return 1 + alone * (PRIORS.source_weight_alone / PRIORS.source_weight - 1)
+
+
 def next_weights(
     weights: np.ndarray, means: np.ndarray, system: System, dual: np.ndarray
 ) -> np.ndarray:
     """Take a Newton step in the weights of the (J, K, n) mean functions."""
-    flat, precision = means.reshape(len(means), -1), PRIORS.source_spread**-2
+    flat, precision = means.reshape(len(means), -1), np.array(PRIORS.source_spreads) ** -2
     solved = system.solve(means.reshape(-1, means.shape[2]).T).T.reshape(flat.shape)
-    gradient = flat @ dual.ravel() - precision * (weights - 1)
-    step = np.linalg.solve(flat @ solved.T + precision * np.eye(len(flat)), gradient)
+    gradient = flat @ dual.ravel() - precision * (weights - usual_weight(means.shape[2]))
+    step = np.linalg.solve(flat @ solved.T + np.diag(precision), gradient)
     return np.maximum(weights + np.clip(step, -0.5, 0.5), 0)
 
 

@@ -138,12 +138,12 @@ class AutoBeliefs(Beliefs):
         return softmax(self.field.logits()).T.astype(float)
 
     def _marginals_of(self, vertices: np.ndarray | slice) -> np.ndarray:
-        chances = self.field.chances[:, vertices].astype(float)
+        chances = self.field.marginals(vertices).astype(float)
         return checks.read_only(np.ascontiguousarray((chances / chances.sum(axis=0)).T))
 
     def observation(self) -> np.ndarray:
         """Return a float32 copy of the marginals."""
-        return self.field.chances.T.copy()
+        return self.field.marginals().T.copy()
 
     @property
     def converged(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import math
 
 import numpy as np
 
@@ -23,6 +24,8 @@ from .solvers.systems import System
 MIN_KEPT = np.float32(0.05)
 # Below this weight, the consensus is not worth its solve.
 MIN_CONSENSUS = 0.03
+# Picks have not been seen to be more central than this; a user's labels can be, for other reasons.
+MAX_CENTRAL = 1.3
 
 
 class Posterior:
@@ -40,8 +43,8 @@ class Posterior:
         hidden_errors: how far errors are likely to lie in patches, from 0 to 1.
         consensus_weight: that, times the share of the items that are answered.
         own_power: the power to which the consensus lowers all else.
-        chances: (K, N) of each class.
-        confidence: Σ h, the sum of each item's largest chance.
+        chances: (K, N) of each class, if the field is not misled along with the annotators.
+        confidence: Σ h, the sum of each item's largest `marginals`.
     """
 
     def __init__(
@@ -64,8 +67,10 @@ class Posterior:
         self.shift[:, answered] = fit.dual + fit.precision * self.mean[:, answered]
         self.likelihood[:, answered], self.sums[:, answered] = items.likelihood, items.sums
         self.n_answers = len(answers.pairs) + int((answers.gold != NO_GOLD).sum())
-        self.own_power = 1.0
-        self._calibrate(1.0)
+        self.own_power, self._unseen = 1.0, _unseen_share(fit, answers)
+        self._kept = np.ones(n, np.float32)
+        self._kept[answered[answers.gold == NO_GOLD]] -= self._unseen
+        self._calibrate(1.0, fit.calibration.outliers)
         if len(answered) and len(basis.names) > 1:
             self._allow_for_selection()
         self.hidden_errors = hidden_errors(fit, answers) if len(basis.names) > 1 else 0.0
@@ -73,37 +78,50 @@ class Posterior:
         if self.consensus_weight > MIN_CONSENSUS:
             self._lean_to(consensus(basis, fit.variances, answered, self.chances[:, answered]))
 
-    def _calibrate(self, typical: float) -> None:
+    def _calibrate(self, sharper: float, outliers: float) -> None:
         calibration = self.fit.calibration
-        calibration = calibration._replace(sharpness=calibration.sharpness * typical**-0.3)
-        self.sharpness, outliers = calibration.sharpness, calibration.outliers * typical
-        self._offsets = np.empty_like(self.mean)
+        calibration = calibration._replace(sharpness=calibration.sharpness * sharper)
+        self.sharpness, self._offsets = calibration.sharpness, np.empty_like(self.mean)
         self._offsets[:] = calibration.offsets[:, None]
         self._floor = (outliers / (1 - outliers) * calibration.shares).astype(np.float32)
         self.predict()
 
     def _allow_for_selection(self) -> None:
-        """Leaving one out is harsh on items that were chosen for being hard to foresee.
+        """Leaving one out is harsh on items that were picked as doubtful and as central.
 
-        So the calibration is relaxed by how much easier than those the field finds all items.
+        So the calibration is relaxed by how much they differ in those ways from all items. With
+        two classes, picks lie on the one boundary and leave the sharpness much as its prior.
         """
+        calibration, variance = self.fit.calibration, self.covariance.diagonal
         errors = 1 - float(link.softmax(self.logits()).max(axis=0).mean())
-        typical = (errors + 0.01) / (self.fit.calibration.expected_errors + 0.01)
-        if typical < 1:
-            self._calibrate(typical)
+        doubtful = max((calibration.expected_errors + 0.01) / (errors + 0.01), 1)
+        cavity = variance / np.maximum(1 - self.precision * variance, MIN_KEPT)
+        central = min(max(float(cavity.mean() / cavity[self.answered].mean()), 1), MAX_CENTRAL)
+        sharper = doubtful**PRIORS.doubtful_power * central**PRIORS.central_power
+        doublings = min(math.log2(len(self.mean) / 2), 2)
+        self._calibrate(sharper**doublings, calibration.outliers / doubtful)
 
     def _lean_to(self, logits: np.ndarray) -> None:
         self.own_power = 1 - PRIORS.patch_discount * self.consensus_weight
         self.sharpness *= self.own_power
         self._offsets = np.float32(self.own_power) * self._offsets
-        self._offsets += np.float32(self.consensus_weight) * logits
         self.likelihood **= np.float32(self.own_power)
-        self.predict()
+        self.follow(self.consensus_weight * logits)
 
     def predict(self) -> None:
         """Work out `chances` and `confidence`."""
         self.chances = self.logits()
-        self.confidence = _join(self.chances, self._floor, self.likelihood)
+        self.confidence = _join(self.chances, self._floor, self.likelihood, self._kept)
+
+    def marginals(self, items: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Return the (K, n) `chances`, flattened for mistakes that the field cannot see either."""
+        chances, kept = self.chances[:, items], self._kept[items]
+        return chances * kept + (1 - kept) / len(chances) if self._unseen else chances
+
+    def follow(self, logits: np.ndarray) -> None:
+        """Add (K, N) logits to all that the field predicts."""
+        self._offsets = self._offsets + logits.astype(np.float32)
+        self.predict()
 
     def logits(self) -> np.ndarray:
         """Return the (K, N) calibrated logits of classes, from all but each item's own answers."""
@@ -129,6 +147,7 @@ class Posterior:
         else:
             self.sums[:-1, item] += np.log(confusion_of(annotators.confusions, annotator)[label])
             self.sums[-1, item] += 1
+        self._kept[item] = 1 - self._unseen * (self.gold[item] == NO_GOLD)
         likelihood = items_from(annotators, self.sums[:, at].copy(), self.gold[at]).likelihood
         self.likelihood[:, at] = likelihood**self.own_power
 
@@ -148,7 +167,16 @@ class Posterior:
     def copy(self) -> Posterior:
         """Return a copy that can `observe` without changing this one."""
         twin = copy.copy(self)
-        for name in "covariance", "mean", "precision", "shift", "likelihood", "gold", "sums":
+        for name in (
+            "covariance",
+            "mean",
+            "precision",
+            "shift",
+            "likelihood",
+            "gold",
+            "sums",
+            "_kept",
+        ):
             setattr(twin, name, getattr(self, name).copy())
         return twin
 
@@ -157,6 +185,18 @@ class Posterior:
         precision, mean = self.precision[items].astype(float), self.mean[:, items]
         dual = self.shift[:, items] - precision * mean
         return self.fit._replace(precision=precision, dual=dual, mean=mean)
+
+
+def _unseen_share(fit: Fit, answers: Answers) -> float:
+    """The share of answered items that mislead the field as they do the annotators.
+
+    What misleads a crowd often shows in an item's features too. So the field's agreement cannot
+    lower the share of misleading items below the prior's, as gold can.
+    """
+    annotators, n_gold = fit.annotators, int((answers.gold != NO_GOLD).sum())
+    crowd = answers.compared * (1 - answers.volumes @ answers.volumes)
+    unchecked = PRIORS.gold_items / (PRIORS.gold_items + n_gold)
+    return float(max(annotators.expected_misleading - annotators.misleading, 0) * crowd * unchecked)
 
 
 @kernel(fastmath=True)
@@ -183,7 +223,7 @@ def _logits(
 
 
 @kernel(fastmath=True)
-def _join(logits: np.ndarray, floor: np.ndarray, likelihood: np.ndarray) -> float:
+def _join(logits: np.ndarray, floor: np.ndarray, likelihood: np.ndarray, kept: np.ndarray) -> float:
     """Turn logits into chances in place, with outliers and own answers, and return Σ h."""
     n_classes, n = logits.shape
     scratch = np.empty(n, np.float32)
@@ -195,5 +235,5 @@ def _join(logits: np.ndarray, floor: np.ndarray, likelihood: np.ndarray) -> floa
     link.largest_of(logits, scratch)
     total = 0.0
     for item in range(n):
-        total += scratch[item]
+        total += kept[item] * scratch[item] + (1 - kept[item]) / n_classes
     return total

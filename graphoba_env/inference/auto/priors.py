@@ -22,7 +22,7 @@ class Priors:
     """The priors. A count of answers or items is the weight of a prior, in pseudo-observations."""
 
     # The variance of each kernel component, where an item's own noise has variance 1.
-    base_rate: LogNormal = LogNormal(1.5, 1.5)
+    base_rate: LogNormal = LogNormal(0.5, 1.8)
     position: LogNormal = LogNormal(0.2, 1.0)
     connected_components: LogNormal = LogNormal(5.0, 0.6)
     like_neighbours: LogNormal = LogNormal(4.0, 0.6)
@@ -34,30 +34,37 @@ class Priors:
     couplings: LogNormal = LogNormal(30.0, 1.0)
     own_features: LogNormal = LogNormal(3.0, 1.5)
     sparse_features: LogNormal = LogNormal(2.0, 1.5)
-    smoothed_features: LogNormal = LogNormal(10.0, 1.5)
+    smoothed_features: LogNormal = LogNormal(20.0, 1.2)
     neighbours_features: LogNormal = LogNormal(1.0, 1.5)
     nearest_neighbours: LogNormal = LogNormal(2.0, 1.5)
     feature_regions: LogNormal = LogNormal(2.0, 1.5)
-    source_classes: LogNormal = LogNormal(2.0, 1.0)
+    source_classes: LogNormal = LogNormal(0.2, 2.0)
     features_without_edges: float = 3.0  # multiplies the features' variances
     group_spread: float = 1.2  # edges, or features, may all be weak or strong together
 
     # The link from the field to classes.
     log_odds_of_structure: float = 1.0  # that edges or features say anything
-    sharpness: float = 1.25  # with two classes, if they do
-    sharpness_per_doubling: float = 0.18  # of the number of classes
+    sharpness: float = 1.05  # with two classes, if they do
+    sharpness_per_doubling: float = 0.27  # of the number of classes
     sharpness_spread: float = 0.4
     intercept_spread: float = 0.3
     outliers: float = 0.2  # their share, over the share of errors that the field itself expects
     outliers_shape: float = 3.0
+    doubtful_power: float = 0.3  # how far picked items understate the sharpness, by their doubt
+    central_power: float = 1.3  # and by their low variance
 
     # Annotators.
-    error: float = 0.09
-    error_answers: float = 20.0
-    max_slips: float = 1.6  # a slip falls on a label at most so many times as often as an answer
-    pooled_column_answers: float = 20.0
+    skill: float = 0.91  # the chance of not guessing
     skill_answers: float = 5.0
-    habit_answers: float = 3.0
+    crowd_answers: float = 15.0  # for the mean skill
+    habit_answers: float = 5.0
+    slips: float = 0.07  # the chance that one who does not guess names a label at random
+    max_slips: float = 1.6  # a slip falls on a label at most so many times as often as an answer
+    shared_column_answers: float = 20.0
+    anchor: float = 0.3  # the share of a single answer that counts as given, for class sizes
+    anchor_alone: float = 0.2  # times this, where one annotator gives them all
+    error_answers: float = 20.0  # the weight of the prior on everyone's error, for intervals
+    gold_items: float = 20.0  # those that halve the doubt about what only gold reveals
     column_answers: float = 15.0
     ambiguous_share: float = 0.1
     ambiguous_items: float = 20.0
@@ -69,8 +76,12 @@ class Priors:
     # Sources, and errors in patches.
     dominance: float = 2.0  # a source has so many times the answers of all the rest
     source_answers: int = 30  # and more than so many
-    source_weight: float = 0.8
-    source_spread: float = 0.5
+    source_weight: float = 0.22  # of its logits, beside other answers
+    source_weight_alone: float = 0.65  # and before any
+    source_alone_items: float = 2.0  # the answered items at which it is halfway between
+    source_spreads: tuple[float, float] = (0.4, 1.5)  # of its field's and own answers' weights
+    source_fallback: float = 0.4  # of its logits, where nothing foresees the other answers
+    chance_foreseen: float = 0.015  # so little can be foreseen by chance
     patch_error: float = 0.08  # with fewer errors in sight, the rest are taken to lie in patches
     patch_foreseen: float = 0.4  # less so, where the field foresees less than this
     patch_noise: float = 5.0  # of an answer in the consensus, over the field's variance
@@ -78,8 +89,9 @@ class Priors:
     patch_sharpness: float = 4.0  # of the consensus, over the log of the number of classes
 
     # The model's own error, as standard deviations of the logit of the accuracy.
-    accuracy_spread: float = 0.22
+    accuracy_spread: float = 0.3
     accuracy_spread_one_item: float = 1.2  # falls with the root of the answered items
+    accuracy_spread_unchecked: float = 0.7  # where no answer can be checked
     accuracy_spread_patches: float = 0.7
 
 

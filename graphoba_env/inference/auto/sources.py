@@ -34,11 +34,13 @@ class Source(NamedTuple):
     Attributes:
         basis: the graph's, with a component for classes that the sources confuse.
         means: (J, K, N) the mean functions: the sources' field, and their own answers.
+        logits: (K, N) of all that the sources say.
     """
 
     posterior: Posterior
     basis: Basis
     means: np.ndarray
+    logits: np.ndarray
 
 
 def dominant(log: Log, is_gold: np.ndarray) -> np.ndarray:
@@ -59,12 +61,13 @@ def as_source(posterior: Posterior, basis: Basis, probabilities: Probabilities |
         own[:, probabilities.items] += _softening(posterior, probabilities)
     means = np.stack([field, own])
     means -= means.mean(axis=1, keepdims=True)
+    logits = means.sum(axis=0)
     classes = Component("the source's classes", posterior.chances.T, PRIORS.source_classes)
     basis = basis.with_component(classes)
     # In the field's units, such that before other answers the logits are a share of the source's.
     slope = link.slope(basis.row_energy @ basis.prior_variance, n_classes)
     means *= PRIORS.source_weight / Calibration.unseen(n_classes).sharpness / slope
-    return Source(posterior, basis, means)
+    return Source(posterior, basis, means, logits)
 
 
 def _softening(posterior: Posterior, probabilities: Probabilities) -> np.ndarray:

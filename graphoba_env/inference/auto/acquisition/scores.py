@@ -5,7 +5,7 @@ import numpy as np
 from .plan import Plan, Vertices
 
 # How sharply attention falls as an item's best class pulls ahead of the next.
-FOCUS = 3
+FOCUS = 5
 # Squares understate one large change against many small ones.
 OWN_WEIGHT = 2.0
 

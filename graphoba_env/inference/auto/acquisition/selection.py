@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..annotators.answers import NO_GOLD
 from ..posterior import Posterior
 from .plan import Plan
 from .scores import Scores
@@ -15,6 +16,8 @@ FIRST_AUDIT = 40
 AUDIT_INTERVAL, RARE_AUDIT_INTERVAL = 2, 50
 CHANCE_EVIDENCE, EVIDENCE_A_LABEL, SURE = 1.5, 0.022, 7.0
 AUDIT_CANDIDATES = 10
+# The first audits ask again about answers to which the field gives less than this chance.
+SECOND_OPINIONS, SURPRISING = 10, 0.25
 
 
 class Selection:
@@ -40,6 +43,7 @@ class Selection:
         self._scores = Scores(self._plan)
         self._n_labels = self._n_seen = posterior.n_answers
         self._shortlist: Shortlist | None = None
+        self._n_asked_again = 0
         one_step_ago = earlier and earlier._n_labels == earlier._n_seen == self._n_seen - 1
         if earlier and one_step_ago and earlier._posterior is posterior and earlier._shortlist:
             self._shortlist = earlier._shortlist
@@ -89,9 +93,30 @@ class Selection:
         )
         if self._n_seen < FIRST_AUDIT or n_labels % interval or len(posterior.names) == 1:
             return None
+        if (vertex := self._second_opinion(factors)) is not None:
+            return vertex
         fresh = np.flatnonzero((factors > 0) & (posterior.precision == 0))
         if not len(fresh):
             return None
         vertices = self._rng.choice(fresh, AUDIT_CANDIDATES)
         usual = posterior.chances[:, self._rng.choice(fresh, 200)].mean(axis=1, keepdims=True)
         return int(vertices[np.abs(posterior.chances[:, vertices] - usual).sum(axis=0).argmax()])
+
+    def _second_opinion(self, factors: np.ndarray) -> int | None:
+        """An item whose only answer is surprising, until enough items have been asked about twice.
+
+        Nothing else can tell the annotators' slips from a rare class that the field cannot see.
+        """
+        posterior, answered = self._posterior, self._posterior.answered
+        n_answers = posterior.sums[-1, answered]
+        if np.count_nonzero(n_answers > 1) + self._n_asked_again >= SECOND_OPINIONS:
+            return None
+        single = answered[(n_answers == 1) & (factors[answered] > 0)]
+        single = single[posterior.gold[single] == NO_GOLD]
+        likelihood = posterior.likelihood[:, single]
+        held_out = posterior.chances[:, single] / likelihood
+        chance = held_out[likelihood.argmax(axis=0), np.arange(len(single))] / held_out.sum(axis=0)
+        if not (chance < SURPRISING).any():
+            return None
+        self._n_asked_again += 1
+        return int(self._rng.choice(single[chance < SURPRISING]))

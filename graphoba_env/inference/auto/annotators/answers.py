@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..priors import PRIORS
+
 NO_GOLD = -1
 
 
@@ -42,8 +44,10 @@ class Answers(NamedTuple):
         first_pair: (W + 1,) where each annotator's pairs begin.
         uses: (K,) the share of each label, where an item's answers count as one together.
         compared: the share of the answers whose item has another answer, or gold.
-        oddness: (P,) how far, beyond chance, the use of labels by each pair's annotator is from
-            everyone's. It is 1 for one who always gives the same label among several.
+        volumes: (W,) each annotator's share of the answers.
+        habits: (P,) the chance of each pair's label, from its annotator's other answers.
+        unused: (W,) that of a label which an annotator has never used, over its share in `uses`.
+        votes: (P,) each pair's share of its annotator's answers, less if those are few.
     """
 
     items: np.ndarray
@@ -54,7 +58,10 @@ class Answers(NamedTuple):
     first_pair: np.ndarray
     uses: np.ndarray
     compared: float
-    oddness: np.ndarray
+    volumes: np.ndarray
+    habits: np.ndarray
+    unused: np.ndarray
+    votes: np.ndarray
 
 
 def grouped(log: Log, is_gold: np.ndarray, n_classes: int) -> Answers:
@@ -66,29 +73,31 @@ def grouped(log: Log, is_gold: np.ndarray, n_classes: int) -> Answers:
     gold = np.full(len(items), NO_GOLD)
     gold[items.searchsorted(log.items[sure])] = log.labels[sure]
     log, keys = log.where(~sure), keys[~sure]
-    distinct, uses_of_pair = np.unique(keys, return_counts=True)
-    starts = np.append(log.items.searchsorted(items), len(keys))
-    sizes = np.diff(starts)
-    uses = np.bincount(log.labels, 1 / sizes.repeat(sizes), n_classes) + 1.0
+    distinct, starts = np.unique(keys), np.append(log.items.searchsorted(items), len(keys))
+    pairs, sizes = distinct.searchsorted(keys), np.diff(starts)
+    annotators, labels = np.divmod(distinct, n_classes)
     alone = np.count_nonzero((sizes == 1) & (gold == NO_GOLD))
+
+    # Doubtful items are asked about again, which must not change how common a label seems.
+    weights = np.bincount(pairs, 1 / sizes.repeat(sizes))
+    uses = np.bincount(labels, weights, n_classes) + 1.0
+    uses /= uses.sum()
+    n_answers = np.bincount(log.annotators, minlength=len(is_gold))
+    own = weights / np.bincount(annotators, weights)[annotators]
+    others = np.maximum(n_answers - 1, 0) + PRIORS.habit_answers
+    unused = PRIORS.habit_answers / others
+    habits = np.maximum(own * n_answers[annotators] - 1, 0) / others[annotators]
     return Answers(
         items,
         gold,
         starts,
-        distinct.searchsorted(keys),
-        distinct % n_classes,
+        pairs,
+        labels,
         distinct.searchsorted(np.arange(len(is_gold) + 1) * n_classes),
-        uses / uses.sum(),
+        uses,
         1 - alone / max(len(keys), 1),
-        _oddness(*np.divmod(distinct, n_classes), uses_of_pair),
+        n_answers / max(len(keys), 1),
+        habits + unused[annotators] * uses[labels],
+        unused,
+        own * (1 - unused[annotators]),
     )
-
-
-def _oddness(annotators: np.ndarray, labels: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Pearson's χ² of each pair's annotator, less what chance gives, for each of their answers."""
-    by_annotator, by_label = np.bincount(annotators, counts), np.bincount(labels, counts)
-    shares = counts**2 / (by_annotator[annotators] * by_label[labels])
-    chi_squared = counts.sum() * np.bincount(annotators, shares) - by_annotator
-    freedom = max(int(np.count_nonzero(by_label)) - 1, 0)
-    excess = chi_squared - freedom - 3 * (2 * freedom) ** 0.5
-    return np.clip(excess[annotators] / by_annotator[annotators], 0, 1)

@@ -1,7 +1,11 @@
-"""Each annotator's confusion matrix (Dawid and Skene 1979), shrunk towards everyone's.
+"""Each annotator's confusion matrix, with a row a label and a column an apparent class.
 
-A matrix has a row a label and a column an apparent class. Only the expected counts are stored,
-and only at the labels that an annotator has used, so memory follows the answers.
+With a chance equal to their *skill*, an annotator answers by a matrix that all share. Otherwise
+they guess, by their own use of the labels (Hovy et al. 2013). So only agreement beyond that use
+earns trust, and someone who always names the commonest class earns none. Where answers can be
+checked, each cell then moves towards the annotator's own counts (Dawid and Skene 1979).
+
+Counts are stored only at the labels that an annotator has used, so memory follows the answers.
 """
 
 from typing import NamedTuple
@@ -12,141 +16,117 @@ from ....compiled.jit import inner, kernel
 from ..priors import PRIORS
 from .answers import Answers
 
-ERROR, ERROR_ANSWERS = PRIORS.error, PRIORS.error_answers
-POOLED_ANSWERS, SKILL_ANSWERS = PRIORS.pooled_column_answers, PRIORS.skill_answers
-HABIT_ANSWERS, COLUMN_ANSWERS = PRIORS.habit_answers, PRIORS.column_answers
-AMBIGUOUS_ANSWERS, MAX_SLIPS = PRIORS.ambiguous_answers, PRIORS.max_slips
+SKILL, SKILL_ANSWERS, CROWD_ANSWERS = PRIORS.skill, PRIORS.skill_answers, PRIORS.crowd_answers
+SLIPS, MAX_SLIPS, SHARED_ANSWERS = PRIORS.slips, PRIORS.max_slips, PRIORS.shared_column_answers
+COLUMN_ANSWERS, AMBIGUOUS_ANSWERS = PRIORS.column_answers, PRIORS.ambiguous_answers
 
 
 class Confusions(NamedTuple):
-    """The sufficient statistics of all annotators' matrices.
+    """All that makes up the annotators' matrices.
 
     Attributes:
-        counts: (P, K + 1) each pair's answers on clear items of each apparent class and, in the
-            last column, on ambiguous items.
-        labels: (P,) the label of each pair.
-        first_pair: (W + 1,) where each annotator's pairs begin.
-        pooled: (K, K + 1) the matrix of all annotators together.
-        shortfall: (K, K + 1) what `counts` lack of that matrix, for each answer in their column.
-        checked: (P,) how far the answers of each pair's annotator can be checked, from 0 to 1.
+        answers: those that it was fitted to.
+        counts: (P, K + 1) each pair's expected answers on clear items of each apparent class and,
+            in the last column, on ambiguous items.
+        skills: (W,) the chance that an annotator does not guess.
+        shared: (K, K) the matrix of an annotator who does not guess.
+        pooled: (K, K) that of all the answers together.
+        balance: (K,) what makes all annotators together use the labels evenly on ambiguous items.
+            Otherwise those items could come to stand for a whole class.
+        checked: how far the answers can be checked, from 0 to 1.
     """
 
+    answers: Answers
     counts: np.ndarray
-    labels: np.ndarray
-    first_pair: np.ndarray
+    skills: np.ndarray
+    shared: np.ndarray
     pooled: np.ndarray
-    shortfall: np.ndarray
-    checked: np.ndarray
+    balance: np.ndarray
+    checked: float
 
 
-def confusions_from(answers: Answers, counts: np.ndarray, weight: float) -> Confusions:
-    """Return the M-step of EM.
-
-    Args:
-        answers: the answers.
-        counts: (P, K + 1) the expected counts of their pairs. They are changed.
-        weight: How far the answers can be checked, from 0 to 1. They count only so much towards
-            the matrices, which could otherwise explain any class away.
-    """
-    # An odd annotator gives themselves away, and says nothing of the others.
-    odd = answers.oddness[:, None] * counts
-    counts -= odd
-    pooled = _pooled(counts, answers.labels, answers.uses, weight)
-    shortfall = _rescale(counts, answers.labels, pooled)
-    checked = np.maximum(answers.oddness, weight)
-    return Confusions(counts + odd, answers.labels, answers.first_pair, pooled, shortfall, checked)
+def prior_confusions(answers: Answers) -> Confusions:
+    """Return the matrices before any answer has been compared with anything."""
+    n_classes, skills = len(answers.uses), np.full(len(answers.first_pair) - 1, SKILL)
+    counts, square = np.zeros((len(answers.labels), n_classes + 1)), np.eye(n_classes)
+    start = Confusions(answers, counts, skills, square, square, np.ones(n_classes), 0.0)
+    return refitted(start, answers, counts, 0.0)
 
 
 @kernel
-def _rescale(counts: np.ndarray, labels: np.ndarray, pooled: np.ndarray) -> np.ndarray:
-    """Cut the counts that exceed the pooled matrix, and return the shortfall of the others.
+def refitted(old: Confusions, answers: Answers, counts: np.ndarray, checked: float) -> Confusions:
+    """Return the M-step of EM, given the expected `counts` of the pairs of `answers`."""
+    n_classes, n_annotators = len(answers.uses), len(old.skills)
+    shared, balance = np.zeros((n_classes, n_classes)), np.ones(n_classes)
+    skilled, total = np.zeros(n_annotators), np.zeros(n_annotators)
+    all_skilled = all_total = 0.0
+    for annotator in range(n_annotators):
+        skill = old.skills[annotator]
+        for pair in range(answers.first_pair[annotator], answers.first_pair[annotator + 1]):
+            label, guessed = answers.labels[pair], (1 - skill) * answers.habits[pair]
+            balance[label] += counts[pair, n_classes]
+            for k in range(n_classes):
+                meant = skill * old.shared[label, k]
+                shared[label, k] += counts[pair, k] * meant / (meant + guessed)
+                skilled[annotator] += counts[pair, k] * meant / (meant + guessed)
+                total[annotator] += counts[pair, k]
+        # An annotator says only so much about the others, however many answers they give.
+        weight = SKILL_ANSWERS / (SKILL_ANSWERS + total[annotator])
+        all_skilled += weight * skilled[annotator]
+        all_total += weight * total[annotator]
 
-    So all annotators together follow that matrix, and still differ as their counts do.
-    """
-    n_classes, n_states = pooled.shape
-    cells, columns = np.zeros((n_classes, n_states)), np.zeros(n_states)
-    for pair in range(len(labels)):
-        for k in range(n_states):
-            cells[labels[pair], k] += counts[pair, k]
-            columns[k] += counts[pair, k]
-    for pair, label in enumerate(labels):
-        for k in range(n_states):
-            counts[pair, k] *= min(pooled[label, k] * columns[k] / (cells[label, k] + 1e-300), 1.0)
-    for k in range(n_states):
-        kept = 1e-9
-        for label in range(n_classes):
-            share = min(cells[label, k] / (columns[k] + 1e-300), pooled[label, k])
-            cells[label, k], kept = pooled[label, k] - share, kept + share
-        for label in range(n_classes):
-            cells[label, k] /= kept
-    return cells
+    skills, mean_skill, volume = np.empty(n_annotators), 1e-9 * SKILL, 1e-9
+    for annotator in range(n_annotators):
+        weight = SKILL_ANSWERS / (SKILL_ANSWERS + total[annotator])
+        others = all_total - weight * total[annotator]
+        usual = all_skilled - weight * skilled[annotator] + CROWD_ANSWERS * SKILL
+        usual /= others + CROWD_ANSWERS
+        # One who answers alone may be a whole crowd without names.
+        strength = SKILL_ANSWERS + CROWD_ANSWERS * answers.volumes[annotator] ** 2
+        skills[annotator] = (skilled[annotator] + strength * usual) / (total[annotator] + strength)
+        mean_skill += total[annotator] * skills[annotator]
+        volume += total[annotator]
+    mean_skill /= volume
 
-
-@kernel
-def _pooled(counts: np.ndarray, labels: np.ndarray, uses: np.ndarray, weight: float) -> np.ndarray:
-    n_classes = len(uses)
-    matrix = np.zeros((n_classes, n_classes + 1))
-    total, wrong = ERROR_ANSWERS, ERROR_ANSWERS * ERROR
-    for pair in range(len(labels)):
-        for k in range(n_classes):
-            matrix[labels[pair], k] += weight * counts[pair, k]
-            total += weight * counts[pair, k]
-            wrong += weight * counts[pair, k] * (k != labels[pair])
-    slips = min(wrong / total * n_classes / (n_classes - 1), 1.0)
+    pooled = np.empty((n_classes, n_classes))
     for k in range(n_classes):
-        column, no_slip = POOLED_ANSWERS, 1.0
+        column, no_slip = SHARED_ANSWERS, 1.0
         for label in range(n_classes):
             # Slips fall evenly, but never so as to account for most uses of a rare label.
-            slip = slips * min(1 / n_classes, MAX_SLIPS * uses[label])
-            column, no_slip = column + matrix[label, k], no_slip - slip
-            matrix[label, k] += POOLED_ANSWERS * slip
-        matrix[k, k] += POOLED_ANSWERS * no_slip
+            slip = SLIPS * min(1 / n_classes, MAX_SLIPS * answers.uses[label])
+            column, no_slip = column + shared[label, k], no_slip - slip
+            shared[label, k] += SHARED_ANSWERS * slip
+        shared[k, k] += SHARED_ANSWERS * no_slip
         for label in range(n_classes):
-            matrix[label, k] /= column
-        # Were this learnt, the ambiguous items could come to stand for a whole class.
-        matrix[k, n_classes] = 1 / n_classes
-    return matrix
-
-
-@kernel
-def error_of_the_skilled(confusions: Confusions) -> float:
-    """Return the annotators' share of errors on clear items, with most weight on the best."""
-    counts, first_pair = confusions.counts, confusions.first_pair
-    n_classes, usual = len(confusions.pooled), 0.0
-    for k in range(n_classes):
-        usual += confusions.pooled[k, k] / n_classes
-    errors, weights = 1e-9 * (1 - usual), 1e-9
-    for annotator in range(len(first_pair) - 1):
-        right = total = 0.0
-        for pair in range(first_pair[annotator], first_pair[annotator + 1]):
-            right += counts[pair, confusions.labels[pair]]
-            for k in range(n_classes):
-                total += counts[pair, k]
-        skill = (right + ERROR_ANSWERS * usual) / (total + ERROR_ANSWERS)
-        weight = total * skill / (1 - skill)
-        errors, weights = errors + weight * (1 - skill), weights + weight
-    return errors / weights
+            shared[label, k] /= column
+            pooled[label, k] = (
+                mean_skill * shared[label, k] + (1 - mean_skill) * answers.uses[label]
+            )
+        balance[k] = 1 / (balance[k] + AMBIGUOUS_ANSWERS / n_classes - 1)
+    return Confusions(answers, counts, skills, shared, pooled, balance, checked)
 
 
 @kernel
 def confusion_of(confusions: Confusions, annotator: int) -> np.ndarray:
     """Return one annotator's (K, K + 1) matrix, whose last column is for ambiguous items."""
-    n_classes = len(confusions.pooled)
+    n_classes = len(confusions.shared)
     matrix = np.empty((n_classes, n_classes + 1))
-    _fill(confusions, annotator, matrix, np.empty((n_classes + 2, n_classes + 1)))
+    _fill(confusions, annotator, matrix)
     return matrix
 
 
 @kernel
 def pair_chances(confusions: Confusions, answers: Answers) -> np.ndarray:
     """Return (P, K + 1): for each pair of `answers`, its label's row of its annotator's matrix."""
-    n_classes = len(confusions.pooled)
-    rows = np.empty((len(answers.labels), n_classes + 1))
-    matrix, scratch = np.empty((n_classes, n_classes + 1)), np.empty((n_classes + 2, n_classes + 1))
+    n_classes = len(confusions.shared)
+    rows, matrix = (
+        np.empty((len(answers.labels), n_classes + 1)),
+        np.empty((n_classes, n_classes + 1)),
+    )
     for annotator in range(len(answers.first_pair) - 1):
         first, last = answers.first_pair[annotator], answers.first_pair[annotator + 1]
         if first < last:
-            _fill(confusions, annotator, matrix, scratch)
+            _fill(confusions, annotator, matrix)
         for pair in range(first, last):
             for k in range(n_classes + 1):
                 rows[pair, k] = matrix[answers.labels[pair], k]
@@ -154,48 +134,31 @@ def pair_chances(confusions: Confusions, answers: Answers) -> np.ndarray:
 
 
 @inner(inline=False)
-def _fill(confusions: Confusions, annotator: int, matrix: np.ndarray, scratch: np.ndarray) -> None:
-    """The prior is the pooled matrix, tilted by the annotator's skill and by their habits."""
-    counts, labels, pooled = confusions.counts, confusions.labels, confusions.pooled
-    first, last = confusions.first_pair[annotator], confusions.first_pair[annotator + 1]
-    n_classes, seen, kept, own = len(pooled), scratch[0], scratch[1], scratch[2:]
-    for k in range(n_classes + 1):
-        seen[k] = kept[k] = 0.0
-    for pair in range(first, last):
-        for k in range(n_classes + 1):
-            kept[k] += counts[pair, k]
-    for label in range(n_classes):
-        for k in range(n_classes + 1):
-            own[label, k] = kept[k] * confusions.shortfall[label, k]
-    for pair in range(first, last):
-        for k in range(n_classes + 1):
-            own[labels[pair], k] += counts[pair, k]
-    for label in range(n_classes):
-        for k in range(n_classes + 1):
-            seen[k] += own[label, k]
-    checked = confusions.checked[first] if first < last else 0.0
-    right = total = usual = 0.0
+def _fill(confusions: Confusions, annotator: int, matrix: np.ndarray) -> None:
+    answers, counts, skill = confusions.answers, confusions.counts, confusions.skills[annotator]
+    first, last = answers.first_pair[annotator], answers.first_pair[annotator + 1]
+    n_classes, unused = len(matrix), answers.unused[annotator]
+    # The shared matrix already holds the counts of one who answers alone.
+    checked = confusions.checked * (1 - answers.volumes[annotator])
     for k in range(n_classes):
-        right, total = right + own[k, k], total + seen[k] + 1e-9
-        usual += (seen[k] + 1e-9) * pooled[k, k]
-    usual /= total
-    skill = (right + SKILL_ANSWERS * usual) / (total + SKILL_ANSWERS)
-    odds = skill / (1 - skill) * (1 - usual) / usual
-
+        for label in range(n_classes):
+            matrix[label, k] = unused * answers.uses[label]
+        seen = 0.0
+        for pair in range(first, last):
+            matrix[answers.labels[pair], k] = answers.habits[pair]
+            seen += checked * counts[pair, k]
+        for label in range(n_classes):
+            usual = skill * confusions.shared[label, k] + (1 - skill) * matrix[label, k]
+            matrix[label, k] = COLUMN_ANSWERS * usual / (COLUMN_ANSWERS + seen)
+        for pair in range(first, last):
+            matrix[answers.labels[pair], k] += checked * counts[pair, k] / (COLUMN_ANSWERS + seen)
     for label in range(n_classes):
-        used = expected = 0.0
-        for k in range(n_classes):
-            tilt = odds if label == k else 1.0
-            matrix[label, k] = pooled[label, k] * tilt / (1 + (odds - 1) * pooled[k, k])
-            used, expected = used + own[label, k], expected + seen[k] * matrix[label, k]
-        habit = (checked * used + HABIT_ANSWERS) / (checked * expected + HABIT_ANSWERS)
-        for k in range(n_classes):
-            matrix[label, k] *= habit
-        matrix[label, n_classes] = pooled[label, n_classes]
-    for k in range(n_classes + 1):
-        weight, column = COLUMN_ANSWERS if k < n_classes else AMBIGUOUS_ANSWERS, 0.0
-        for label in range(n_classes):
-            column += matrix[label, k]
-        for label in range(n_classes):
-            usual = weight * matrix[label, k] / column
-            matrix[label, k] = (usual + checked * own[label, k]) / (weight + checked * seen[k])
+        matrix[label, n_classes] = AMBIGUOUS_ANSWERS / n_classes
+    for pair in range(first, last):
+        matrix[answers.labels[pair], n_classes] += counts[pair, n_classes]
+    column = 0.0
+    for label in range(n_classes):
+        matrix[label, n_classes] *= confusions.balance[label]
+        column += matrix[label, n_classes]
+    for label in range(n_classes):
+        matrix[label, n_classes] /= column

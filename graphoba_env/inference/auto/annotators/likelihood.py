@@ -16,7 +16,7 @@ from ....compiled.jit import kernel
 from ..mixture import GRID, exception_chances
 from ..priors import PRIORS
 from .answers import NO_GOLD, Answers
-from .confusion import Confusions, confusions_from, error_of_the_skilled, pair_chances
+from .confusion import Confusions, pair_chances, prior_confusions, refitted
 
 AMBIGUOUS_SHARE, AMBIGUOUS_ITEMS = PRIORS.ambiguous_share, PRIORS.ambiguous_items
 
@@ -31,6 +31,7 @@ class Annotators(NamedTuple):
         misleading: the expected share of misleading items.
         misleading_chances: its posterior over `mixture.GRID`.
         foreseen: how far the field can check an item's only answer, from 0 to 1.
+        expected_misleading: the prior mean of `misleading`.
     """
 
     confusions: Confusions
@@ -39,19 +40,16 @@ class Annotators(NamedTuple):
     misleading: float
     misleading_chances: np.ndarray
     foreseen: float = 0.0
+    expected_misleading: float = 0.0
 
     @classmethod
     def unseen(cls, answers: Answers) -> Annotators:
         """Return the prior, which knows only how often each label is used."""
         n_classes = len(answers.uses)
-        confusions = confusions_from(
-            answers,
-            np.zeros((len(answers.labels), n_classes + 1)),
-            0.0,
-        )
-        chances = _misleading_chances(
-            confusions, answers.uses, np.zeros((n_classes, 0), np.float32), np.zeros((n_classes, 0))
-        )
+        confusions = prior_confusions(answers)
+        expected, none = _expected_misleading(confusions, answers.uses), np.zeros((n_classes, 0))
+        shape = PRIORS.misleading_shape
+        chances = exception_chances(np.float32(none), answers.uses, none, expected, shape)
         misleading = float(chances @ GRID)
         return cls(confusions, answers.uses, AMBIGUOUS_SHARE, misleading, chances)
 
@@ -59,7 +57,7 @@ class Annotators(NamedTuple):
     def error(self) -> float:
         """The chance that an answer is not the true class, over all annotators."""
         seen = self.shares @ self.confusions.pooled.diagonal()
-        by_chance = self.shares @ self.confusions.pooled[:, :-1] @ self.shares
+        by_chance = self.shares @ self.confusions.pooled @ self.shares
         return float(1 - (1 - self.misleading) * seen - self.misleading * by_chance)
 
 
@@ -97,24 +95,32 @@ def em_step(
 ) -> Annotators:
     """Refit the annotators, given the (K, n) `chances` of each class from all but own answers."""
     shares = chances.mean(axis=1, dtype=float)
-    # Where the field foresees little, EM could only trade classes for mistakes.
+    # Where the field foresees little, its own errors would be taken for the annotators'.
     foreseen = _kappa(chances, items.likelihood) ** 2
-    chances = np.where(answers.gold == NO_GOLD, chances, items.likelihood.astype(np.float32))
-    misleading_chances = _misleading_chances(annotators.confusions, shares, chances, items.apparent)
+    known, gold = answers.gold != NO_GOLD, items.likelihood.astype(np.float32)
+    chances, blind = (
+        np.where(known, gold, chances),
+        np.where(known, gold, np.float32(shares[:, None])),
+    )
+    expected, shape = _expected_misleading(annotators.confusions, shares), PRIORS.misleading_shape
+    misleading_chances = exception_chances(chances, shares, items.apparent, expected, shape)
     misleading = float(misleading_chances @ GRID)
     counts, ambiguous = _expected_counts(answers, items, chances, shares, misleading)
-    weight = foreseen + (1 - foreseen) * answers.compared
-    confusions = confusions_from(answers, counts, weight)
-    return Annotators(confusions, shares, ambiguous, misleading, misleading_chances, foreseen)
+    counts *= foreseen
+    counts += (1 - foreseen) * _expected_counts(answers, items, blind, shares, misleading)[0]
+    checked = foreseen + (1 - foreseen) * answers.compared
+    confusions = refitted(annotators.confusions, answers, counts, checked)
+    return Annotators(
+        confusions, shares, ambiguous, misleading, misleading_chances, foreseen, expected
+    )
 
 
-def _misleading_chances(
-    confusions: Confusions, shares: np.ndarray, chances: np.ndarray, apparent: np.ndarray
-) -> np.ndarray:
+def _expected_misleading(confusions: Confusions, shares: np.ndarray) -> float:
     """The prior expects more shared mistakes of annotators who make more of their own."""
-    error = error_of_the_skilled(confusions)
-    mean = PRIORS.misleading_share * -math.expm1(-error / PRIORS.misleading_error) + 1e-4
-    return exception_chances(chances, shares, apparent, mean, PRIORS.misleading_shape)
+    skills, volumes = confusions.skills, confusions.answers.volumes + 1e-9
+    skill = volumes @ skills**4 / (volumes @ skills**3)  # those who guess mislead nobody
+    error = 1 - skill * shares @ confusions.shared.diagonal() - (1 - skill) * shares @ shares
+    return PRIORS.misleading_share * -math.expm1(-error / PRIORS.misleading_error) + 1e-4
 
 
 @kernel

@@ -16,6 +16,8 @@ Matrix: TypeAlias = sparse.csr_array | np.ndarray
 
 SMOOTHING_HOPS = 3
 POWER_STEPS = 3
+# Each principal component is multiplied by its variance to this power.
+LEANING = 0.25
 
 
 def feature_components(
@@ -108,7 +110,7 @@ def _principal_scores(features: Matrix, smooth: Operator, rank: int) -> np.ndarr
 
 def _functions(scores: np.ndarray) -> np.ndarray:
     """Principal components as basis functions, leaning further to the leading ones."""
-    functions = scores * np.mean(scores**2, axis=0) ** np.float32(0.25)
+    functions = scores * np.mean(scores**2, axis=0) ** np.float32(LEANING)
     # Among few components a row's length is information, not noise.
     return _unit(functions) if functions.shape[1] < 16 else unit_rows(functions)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv
+from scipy.special import betaincinv, ndtri
 
 from .fitting import TAILS, Fitted
 
@@ -32,8 +32,14 @@ def annotators(fitted: Fitted) -> pd.DataFrame:
     if answered_by is None or (mean := beliefs.reliabilities) is None:
         raise ValueError("the labels name no workers; is --worker-column needed?")
     assert beliefs.reliability_deviations is not None
-    # The Beta distribution that has this mean and deviation.
-    weight = mean * (1 - mean) / beliefs.reliability_deviations**2 - 1
+    # Answers are judged by the predictions, so the doubt in those adds to that of the count.
+    by_chance = 1 / fitted.inputs.graph.n_classes
+    shared = np.ptp(fitted.accuracy_interval(fitted.likeliest)) / np.ptp(ndtri(TAILS))
+    unproven = ~np.isin(fitted.inputs.answers.items, fitted.inputs.gold.items)
+    shared *= unproven.mean() * (mean - by_chance) / (1 - by_chance)
+    # The Beta distribution that has this mean and variance.
+    weight = mean * (1 - mean) / (beliefs.reliability_deviations**2 + shared**2) - 1
+    weight = np.maximum(weight, 1)
     low, high = (betaincinv(mean * weight, (1 - mean) * weight, tail) for tail in TAILS)
     table = pd.DataFrame(
         {

@@ -1,12 +1,13 @@
 """How many items of one class there may be, given that the fitted model is itself uncertain.
 
 Adding up independent items would give intervals far too narrow, as their errors go together. Each
-draw therefore moves all the chances of the class at once, in three ways:
+draw therefore moves all the chances of the class at once, in four ways:
 
 1. Its boundary moves: a shift of the logits, which shrinks with the answered items on each side.
-2. The annotators slip into the class more or less often than was learnt. That is told from the
+2. The model is too sure or too unsure: a factor on the logits.
+3. The annotators slip into the class more or less often than was learnt. That is told from the
    class itself only by answers that can be checked (Rogan and Gladen 1978).
-3. The annotators all lean towards the class or away from it, which only gold reveals.
+4. The annotators all lean towards the class or away from it, which only gold reveals.
 """
 
 import numpy as np
@@ -14,12 +15,15 @@ from scipy.special import expit, logit
 
 from .annotators.answers import NO_GOLD
 from .model import AutoBeliefs
-from .priors import PRIORS
 
 N_DRAWS = 1000
 BINS_A_LOGIT = 8
 # Standard deviations of the shift: with any number of answers, and with one on each side.
-SHIFT, SHIFT_OF_ONE = 0.25, 1.2
+SHIFT, SHIFT_OF_ONE = 0.25, 1.6
+# Those of the factor's logarithm, likewise.
+STRETCH, STRETCH_OF_ONE = 0.35, 1.5
+# What is known of slips before any answer can be checked, as a number of checked answers.
+SLIP_ANSWERS = 10
 # That of the lean, in the logit of the class's share, over the annotators' share of errors.
 LEAN, LEAN_GOLD_ITEMS = 1.0, 30
 
@@ -50,12 +54,13 @@ def class_draws(beliefs: AutoBeliefs, chances: np.ndarray, chosen: np.ndarray) -
     slip = annotators.error / (beliefs.graph.n_classes - 1)
     deviations = (
         np.sqrt(SHIFT**2 + SHIFT_OF_ONE**2 * sides),
-        np.sqrt(slip * (1 - slip) / (PRIORS.error_answers + checked.sum())),
+        np.sqrt(STRETCH**2 + STRETCH_OF_ONE**2 * sides),
+        np.sqrt(slip * (1 - slip) / (SLIP_ANSWERS + checked.sum())),
         LEAN * annotators.error / np.sqrt(1 + np.count_nonzero(~is_open) / LEAN_GOLD_ITEMS),
     )
-    shift, slips, lean = (d * rng.standard_normal((N_DRAWS, 1)) for d in deviations)
+    shift, stretch, slips, lean = (d * rng.standard_normal((N_DRAWS, 1)) for d in deviations)
 
-    drawn = expit(logits + shift)
+    drawn = expit(np.exp(stretch) * logits + shift)
     doubt = np.minimum(drawn, 1 - drawn)
     drawn += np.clip(slips, -doubt, doubt)
     share = (drawn @ sizes / sizes.sum())[:, None].clip(1e-9, 1 - 1e-9)

@@ -12,7 +12,7 @@ from ...compiled.lanes import at_least
 from ...compiled.prefetch import prefetch_row
 from . import narrow
 from .network import SMALLEST_ENTRY
-from .state import State, arcs_of
+from .state import State, arcs_of, if_uncached
 
 SMALL = 0.02
 # Evidence is kept at 0 for its least class, unless that would take its largest beyond this.
@@ -44,7 +44,7 @@ def _log(value: float, excess: float) -> float:
     return math.log(value)
 
 
-@inner(inline=False)
+@inner
 def _message(state: State, v: int, arc: int, out: np.ndarray) -> None:
     """Write the message from `v` along an arc, for fields of any size."""
     network, link = state.network, state.network.arcs[arc]
@@ -127,6 +127,17 @@ def set_evidence(state: State, v: int, logs: np.ndarray) -> None:
         state.own[v, k] = logs[k] - at_least(least, most - MAX_OWN)
 
 
+@if_uncached
+def _prefetch_rows(state: State, v: int) -> None:
+    """Start to load all that sending every class from `v` will read."""
+    for arc in arcs_of(state, v):
+        link = state.network.arcs[arc]
+        for k in range(0, state.field.shape[1], 8):
+            prefetch_row(state.message[link.reverse], k)
+            prefetch_row(state.message[arc], k)
+            prefetch_row(state.field[link.target], k)
+
+
 def prepare(state: State, v: int, allowed: float) -> tuple[int, bool, float]:
     narrow.refocus(state, v)
     split = state.splits[v]
@@ -134,6 +145,7 @@ def prepare(state: State, v: int, allowed: float) -> tuple[int, bool, float]:
     if is_narrow:
         narrow.recount_focus(state, v)
     else:
+        _prefetch_rows(state, v)
         _count(state, v)
         split.across = 0.0
     split.along, state.vertices[v].residual = 0.0, split.across
@@ -150,34 +162,66 @@ def send(state: State, sender: tuple[int, bool, float], arc: int, target: int) -
 
 @inner(inline=False)
 def _send_all(state: State, v: int, arc: int, target: int, limit: float) -> float:
+    """Send every class's entry. The message is linear if the cavity field is within `limit`."""
     link, new, focus = state.network.arcs[arc], state.scratch[2], state.status[0].focus
-    field, received = state.field[v], state.message[link.reverse]
-    gain, n_large = narrow.linear_gain(link.strength, len(new)), len(state.network.tables)
+    field, received, base = state.field[v], state.message[link.reverse], 0.0
     for k in range(len(new)):
-        new[k] = gain * (field[k] - received[k])
-        n_large += abs(field[k] - received[k]) > limit
-    if n_large:
-        _message(state, v, arc, new)
+        new[k] = field[k] - received[k]
+    most, least = _extremes(new)
+    size = math.inf if len(state.network.tables) else at_least(most, -least)
+    if size > limit:
         state.splits[v].across = math.inf
-        most, least = _extremes(new)
-        base = at_least(least, most - MAX_OWN) if link.strength > 0 else most
+    if size <= limit:
+        gain = narrow.linear_gain(link.strength, len(new))
         for k in range(len(new)):
-            new[k] -= base  # so that it is 0 for the classes that nothing speaks for
+            new[k] *= gain
+    elif size < SMALL:
+        _small_message(new, link.strength)
+    else:
+        _message(state, v, arc, new)
+        most, least = _extremes(new)
+        # Less this, it is 0 for the classes that nothing speaks for.
+        base = at_least(least, most - MAX_OWN) if link.strength > 0 else most
 
-    message, field, change = state.message[arc], state.field[target], new
-    for k in range(len(new)):
-        change[k], message[k] = new[k] - message[k], new[k]
-    for k in range(len(new)):
-        field[k] += change[k]
-    most, least = _extremes(change)
+    along = (new[focus] - base) - state.message[arc, focus]
+    high, low = _replace(state.message[arc], new, base, state.field[target], focus)
     narrow.refocus(state, target)
-    split, along = state.splits[target], change[focus]
+    split = state.splits[target]
+    split.along, split.top = split.along + 0.5 * abs(along), narrow.UNKNOWN
     # The other classes' range, with 0: a shift of them all also parts them from the focus.
-    split.along += 0.5 * abs(along)
-    change[focus], split.top = 0.0, narrow.UNKNOWN
-    high, low = _extremes(change)
-    split.across += 0.5 * (high - low)
-    return 0.5 * (most - least)
+    split.across += 0.5 * (at_least(high, 0.0) + at_least(-low, 0.0))
+    return 0.5 * (at_least(high, along) + at_least(-low, -along))
+
+
+@inner
+def _small_message(row: np.ndarray, strength: float) -> None:
+    """Turn a small cavity field into a plain coupling's message, with 0 kept at 0."""
+    total = float(len(row))
+    for k in range(len(row)):
+        row[k] = _small_excess(row[k])
+        total += row[k]
+    gain = narrow.linear_gain(strength, total)
+    for k in range(len(row)):
+        y = gain * row[k]
+        row[k] = y - y * y * (
+            1 / 2 - y * (1 / 3 - y * (1 / 4 - y * (1 / 5 - y * (1 / 6))))
+        )  # log1p
+
+
+@inner
+def _replace(
+    message: np.ndarray, new: np.ndarray, base: float, field: np.ndarray, focus: int
+) -> tuple[float, float]:
+    """Make `message` equal `new - base`, and add the change to its receiver's `field`.
+
+    Return the largest and the least change of a class other than `focus`.
+    """
+    for k in range(len(new)):
+        value = new[k] - base
+        new[k], message[k] = value - message[k], value
+        field[k] += new[k]
+    new[focus] = new[np.int64(focus == 0)]
+    return _extremes(new)
 
 
 def margin(state: State, v: int) -> float:

@@ -6,7 +6,7 @@ from ...limits import check_memory
 # Bytes at the peak, from the sizes of the arrays. A vertex's and a class's count what the env
 # keeps too: the tally, the bounds of its spaces and two observations.
 BYTES_A_VERTEX, BYTES_AN_EDGE, BYTES_A_VERTEX_CLASS, BYTES_A_TABLE_ENTRY = 220, 80, 40, 60
-BYTES_A_GENERAL_VERTEX, BYTES_A_GENERAL_VERTEX_CLASS = 100, 24
+BYTES_A_GENERAL_VERTEX, BYTES_A_GENERAL_VERTEX_CLASS = 130, 24
 
 
 def check_room(graph: Graph, n_edges: int) -> None:

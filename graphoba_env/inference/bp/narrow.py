@@ -18,9 +18,9 @@ UNKNOWN = math.nan
 
 
 @inner
-def linear_gain(strength: float, n_classes: int) -> float:
-    """Return the share of a tiny field that an edge of this strength passes on."""
-    return strength / (strength + n_classes * 0.5 * (1 - strength))
+def linear_gain(strength: float, total: float) -> float:
+    """Return the share of a small field that an edge passes on. `total` is Σ exp(field), or K."""
+    return strength / (strength + total * 0.5 * (1 - strength))
 
 
 @inner

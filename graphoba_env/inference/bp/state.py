@@ -85,6 +85,7 @@ SPLIT = np.dtype(
         ("top", float),  # these three of the other classes' fields; `top` is NaN if not known
         ("second", float),
         ("least", float),
+        ("padding", float, 2),  # to a cache line
     ]
 )
 
@@ -202,7 +203,7 @@ def new_state(network: Network, n_classes: int, tie_class: int, tolerance: float
         extras=aligned_zeros(n, EXTRA),
         own=np.zeros((n, *row)),
         field=np.zeros((n_rows, *row)),
-        splits=np.zeros(n_rows, SPLIT),
+        splits=aligned_zeros(n_rows, SPLIT),
         status=status,
         queue=np.zeros(n + 1, INDEX),
         heard=np.zeros(n + 1, INDEX),

@@ -54,6 +54,7 @@ def test_a_hub_comes_back_from_odds_that_no_float_can_hold():
     beliefs = gym.make(
         "GraphOBA-v0",
         problem=oba.Problem.from_networkx(nx.star_graph(2001), 1.0, coupling=0.9),
+        budget=2001,
     ).unwrapped.beliefs
     for leaf in range(1, 2002):
         beliefs.observe(leaf, int(leaf <= 1000))

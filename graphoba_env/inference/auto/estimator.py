@@ -112,6 +112,8 @@ class Estimator:
         posterior = Posterior(basis, weighted_sum(fit.weights, means), fit, system, answers, items)
         if source:
             posterior.fit = fit._replace(converged=fit.converged and source.posterior.fit.converged)
+            patchy = source.posterior.consensus_weight
+            posterior.quirks = patchy * fit.weights[-1] * means[-1] if patchy else None
             # Answers that nothing foresees may be guesses, and must not silence the source.
             n_answers = len(answers.pairs)
             unforeseen = math.exp(-fit.annotators.foreseen / PRIORS.chance_foreseen)

@@ -45,7 +45,10 @@ class Posterior:
         own_power: the power to which the consensus lowers all else.
         chances: (K, N) of each class, if the field is not misled along with the annotators.
         confidence: Σ h, the sum of each item's largest `marginals`.
+        quirks: (K, N) the part of the prior mean that stands for a patchy source's own answers.
     """
+
+    quirks: np.ndarray | None = None
 
     def __init__(
         self,
@@ -117,6 +120,19 @@ class Posterior:
         """Return the (K, n) `chances`, flattened for mistakes that the field cannot see either."""
         chances, kept = self.chances[:, items], self._kept[items]
         return chances * kept + (1 - kept) / len(chances) if self._unseen else chances
+
+    def chances_to_plan_by(self) -> np.ndarray:
+        """Return `chances` without the `quirks`.
+
+        A source's stray answers make single items look doubtful, and would draw the picks away
+        from the regions where it is wrong.
+        """
+        if self.quirks is None:
+            return self.chances
+        steepness = self.sharpness * link.slope(self.covariance.diagonal, len(self.mean))
+        chances = self.logits() - (steepness * self.quirks).astype(np.float32)
+        _join(chances, self._floor, self.likelihood, self._kept)
+        return chances
 
     def follow(self, logits: np.ndarray) -> None:
         """Add (K, N) logits to all that the field predicts."""

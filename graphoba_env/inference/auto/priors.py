@@ -31,14 +31,14 @@ class Priors:
     communities: LogNormal = LogNormal(0.3, 2.0)
     opposite_sides: LogNormal = LogNormal(0.1, 2.0)
     patches: LogNormal = LogNormal(2.0, 1.5)
-    couplings: LogNormal = LogNormal(30.0, 1.0)
+    couplings: LogNormal = LogNormal(100.0, 1.0)
     own_features: LogNormal = LogNormal(3.0, 1.5)
     sparse_features: LogNormal = LogNormal(2.0, 1.5)
     smoothed_features: LogNormal = LogNormal(20.0, 1.2)
     neighbours_features: LogNormal = LogNormal(1.0, 1.5)
     nearest_neighbours: LogNormal = LogNormal(2.0, 1.5)
     feature_regions: LogNormal = LogNormal(2.0, 1.5)
-    source_classes: LogNormal = LogNormal(0.2, 2.0)
+    source_classes: LogNormal = LogNormal(2.0, 1.5)
     features_without_edges: float = 3.0  # multiplies the features' variances
     group_spread: float = 1.2  # edges, or features, may all be weak or strong together
 
@@ -76,17 +76,17 @@ class Priors:
     # Sources, and errors in patches.
     dominance: float = 2.0  # a source has so many times the answers of all the rest
     source_answers: int = 30  # and more than so many
-    source_weight: float = 0.22  # of its logits, beside other answers
+    source_weight: float = 0.16  # of its logits, beside other answers
     source_weight_alone: float = 0.65  # and before any
-    source_alone_items: float = 2.0  # the answered items at which it is halfway between
+    source_alone_items: float = 4.0  # the answered items at which it is halfway between
     source_spreads: tuple[float, float] = (0.4, 1.5)  # of its field's and own answers' weights
     source_fallback: float = 0.4  # of its logits, where nothing foresees the other answers
     chance_foreseen: float = 0.015  # so little can be foreseen by chance
-    patch_error: float = 0.08  # with fewer errors in sight, the rest are taken to lie in patches
+    patch_error: float = 0.09  # with fewer errors in sight, the rest are taken to lie in patches
     patch_foreseen: float = 0.4  # less so, where the field foresees less than this
     patch_noise: float = 5.0  # of an answer in the consensus, over the field's variance
-    patch_discount: float = 0.7  # of an item's own logits, where all errors lie in patches
-    patch_sharpness: float = 4.0  # of the consensus, over the log of the number of classes
+    patch_discount: float = 0.66  # of an item's own logits, where all errors lie in patches
+    patch_sharpness: float = 3.5  # of the consensus, over the log of the number of classes
 
     # The model's own error, as standard deviations of the logit of the accuracy.
     accuracy_spread: float = 0.3

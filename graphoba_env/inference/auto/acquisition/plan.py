@@ -34,7 +34,7 @@ class Plan:
     """
 
     def __init__(self, posterior: Posterior, accuracy: float) -> None:
-        self._chances, self._accuracy = posterior.chances, accuracy
+        self._chances, self._accuracy = posterior.chances_to_plan_by(), accuracy
         n_classes, n = self._chances.shape
         self.covariance = posterior.covariance.copy()
         rows = link.uncertainty(self._chances, np.full(n, accuracy, np.float32))

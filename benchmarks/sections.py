@@ -25,6 +25,7 @@ SECTIONS = {
     "text-features": "reading:text_quality",
     # Labelling campaigns
     "campaign-no-graph": "campaigns.without_a_graph:rows",
+    "campaign-rare": "campaigns.rare:rows",
     "campaign-suspects": "campaigns.music:suspects",
     "campaign-activelab": "campaigns.music:bought_labels",
     "campaign-forecast": "campaigns.stopping:forecast",

@@ -83,6 +83,12 @@ def test_options_that_do_not_fit_are_refused(options, cause):
         suggest(CAVES, **options)
 
 
+def test_an_aimed_round_asks_again_about_answers_that_name_the_class():
+    labels = dict.fromkeys(range(0, 60, 4), "ham") | {1: "spam"}
+    assert suggest(CAVES, labels, 1, aim="spam").vertex.tolist() == [1]
+    assert 1 not in suggest(CAVES, labels, 8, aim="spam", pending=[1]).vertex.tolist()
+
+
 def test_aimed_picks_find_more_of_a_rare_class():
     items = messages(600, spam=0.04)
     labels = pd.concat([items.kind[:40], items.kind[items.kind == "spam"][-2:]])

@@ -4,12 +4,16 @@ import numpy as np
 
 from .selection import Selection
 
+# An aimed pick multiplies each item's score by this power of its chance of the class.
+POWER = 3
+
 
 class AimedSelection(Selection):
-    """Multiplies each item's score by its chance of the class that is aimed at.
+    """Picks in turns of four: a second opinion, an aimed pick, a plain one, and an aimed one.
 
-    A rare class is then found sooner, and the answers that name it get the second opinions that
-    tell it from the annotators' slips. Those test the field's boldest claims, so no audit is due.
+    The second opinion is on the likeliest item whose only answer names the class, which tells a
+    rare class from the annotators' slips. Plain picks go on exploring, in case the class has not
+    been found yet. These turns take the place of the usual audits.
 
     Args:
         selection: A selection that has not picked yet, and that this one replaces.
@@ -18,11 +22,16 @@ class AimedSelection(Selection):
 
     def __init__(self, selection: Selection, aim: int) -> None:
         vars(self).update(vars(selection))
-        self._chances = np.maximum(self._posterior.chances[aim], 1e-6)
+        posterior = self._posterior
+        self._chances = np.maximum(posterior.chances[aim], 1e-6).astype(float)
+        self._unconfirmed = (posterior.sums[-1] == 1) & (posterior.likelihood.argmax(axis=0) == aim)
 
     def pick(self, factors: np.ndarray) -> int:
         """Return the best item. (N,) `factors` multiply the scores, and 0 rules an item out."""
-        return super().pick(factors * self._chances)
+        return super().pick(factors * self._chances**POWER if self._n_labels % 2 else factors)
 
-    def _audit(self, factors: np.ndarray) -> None:
-        return None
+    def _audit(self, factors: np.ndarray) -> int | None:
+        if self._n_labels % 4:
+            return None
+        chances = self._chances * self._unconfirmed * (factors > 0)
+        return int(chances.argmax()) if chances.any() else None

@@ -27,7 +27,7 @@ class Probe(Margin):
         self,
         seed: int | None = None,
         tests: int = 2,
-        share: float = 0.2,
+        share: float = 0.15,
         spread: float = 0.1,
         **options: float,
     ) -> None:

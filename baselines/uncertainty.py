@@ -26,7 +26,7 @@ class UncertaintySampling(ItemAgent):
         self,
         seed: int | None = None,
         repeat: float = 0.9,
-        temperature: float = 0.0,
+        temperature: float = 0.15,
         **options: float,
     ) -> None:
         super().__init__(seed, **options)

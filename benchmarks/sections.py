@@ -10,6 +10,7 @@ SECTIONS = {
     "workers": "agents:workers",
     "recorded-crowds": "agents:recorded_crowds",
     "many-classes": "agents:many_classes",
+    "active-learning": "baselines:generated",
     "optimal-size": "agents:optimal_size",
     # Learning
     "learned-shipped": "learned_quality:shipped",

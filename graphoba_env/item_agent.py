@@ -44,8 +44,8 @@ class ItemAgent(Agent):
     def __init__(
         self,
         seed: int | None = None,
-        optimism: float = 0.0,
-        thrift: float = 0.7,
+        optimism: float = 1.0,
+        thrift: float = 0.85,
         spread: float = 0.3,
     ) -> None:
         super().__init__(seed)

@@ -61,16 +61,21 @@ def kernel(
 
 
 def inner(
-    function: Callable[..., object] | None = None, *, inline: bool = True, reorders: bool = False
+    function: Callable[..., object] | None = None,
+    *,
+    inline: bool = True,
+    reorders: bool = False,
+    allocates: bool = False,
 ) -> Kernel:
-    """Compile a function that only kernels call, and that makes no array.
+    """Compile a function that only kernels call. Unless it `allocates`, it makes no array.
 
     With `reorders` it sees no NaN, and its sums and maxima may be taken in any order: as vectors.
     """
     if function is None:
-        return functools.partial(inner, inline=inline, reorders=reorders)
+        return functools.partial(inner, inline=inline, reorders=reorders, allocates=allocates)
     loose = {"fastmath": {"contract", "reassoc", "nnan", "nsz"}} if reorders else {}
-    return _njit(function, forceinline=inline, **INNER_OPTIONS | loose)
+    options = INNER_OPTIONS | loose | {"_nrt": allocates}
+    return _njit(function, forceinline=inline and not allocates, **options)
 
 
 def direct(compiled: Kernel, variant: Callable[[Any], Hashable] = type) -> Kernel:

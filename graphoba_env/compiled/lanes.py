@@ -50,6 +50,24 @@ def load(
 
 
 @intrinsic(prefer_literal=True)
+def load_at(
+    typing_context: object, array: types.Array, start: types.Type, width: types.Type
+) -> Lowering:
+    """Inside a kernel, `load_at(array, start, WIDTH)` reads a C-ordered array from a flat index."""
+    lanes = Lanes(width.literal_value)
+
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: list[ir.Value]
+    ) -> ir.Value:
+        first = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        pointer = builder.bitcast(first, context.get_value_type(lanes).as_pointer())
+        return builder.load(pointer, align=4)
+
+    assert array.dtype == numba.float32 and array.layout == "C"
+    return lanes(array, numba.intp, width), generate
+
+
+@intrinsic(prefer_literal=True)
 def store_at(
     typing_context: object, array: types.Array, start: types.Type, lanes: Lanes, skip: types.Type
 ) -> Lowering:

@@ -54,9 +54,11 @@ class AutoBeliefs(Beliefs):
     """
 
     field: Posterior
+    _features: Mapping[str, Matrix] | None = None  # in place of the graph's own
 
     def _build(self) -> None:
-        self._basis = basis_of(self.graph)
+        own = self._features
+        self._basis = build_basis(self.graph, own) if own else basis_of(self.graph)
 
     def _forget(self) -> None:
         self._start(Log(*self.given.T.astype(np.int64)), self.n_workers)
@@ -318,9 +320,9 @@ def fit_auto(
         >>> fit_auto(graph, items=[0, 2], labels=[1, 0]).predictions().tolist()
         [1, 1, 0, 0]
     """
-    beliefs = AutoBeliefs(graph, labelable=labelable)
-    if features:
-        beliefs._basis = build_basis(graph, features)
+    beliefs = AutoBeliefs.__new__(AutoBeliefs)
+    beliefs._features = features
+    AutoBeliefs.__init__(beliefs, graph, labelable=labelable)
     log = beliefs._checked_log(items, labels, workers, ANONYMOUS)
     n_named = 0 if workers is None else int(log.annotators.max(initial=-1)) + 1
     n_pairs = len(np.unique(log.annotators * graph.n_classes + log.labels))

@@ -136,7 +136,7 @@ class Posterior:
 
     def follow(self, logits: np.ndarray) -> None:
         """Add (K, N) logits to all that the field predicts."""
-        self._offsets = self._offsets + logits.astype(np.float32)
+        self._offsets = self._offsets + logits.astype(np.float32, order="C")
         self.predict()
 
     def logits(self) -> np.ndarray:

@@ -66,7 +66,7 @@ class Basis:
         group = np.array(groups)
         together = PRIORS.group_spread**2 * ((group[:, None] == group) & (group != ""))
         # In this order, and with narrow indices, the temporary copies stay small.
-        energy = np.stack([(block**2).sum(axis=1) for block in blocks], axis=1, dtype=np.float32)
+        energy = np.stack([_row_squares(block) for block in blocks], axis=1, dtype=np.float32)
         local = [products.compact(block) for block in blocks if sparse.issparse(block)]
         local = local or [sparse.csr_array((len(energy), 0))]
         joined = products.compact(sparse.hstack(local, format="csr"))
@@ -137,15 +137,20 @@ class Basis:
         weights = np.zeros((len(self.owner), values.shape[1]), np.float32)
         n_wide = self.wide.shape[1]
         np.matmul(self.wide[rows].T, values, out=weights[:n_wide])
-        listed = None if isinstance(rows, slice) else rows
-        products.add_transposed(weights[n_wide:], self.local, values, listed)
+        if isinstance(rows, slice):
+            products.add_product(weights[n_wide:], self.by_function, values)
+        else:
+            products.add_transposed(weights[n_wide:], self.local, values, rows)
         return weights
 
     def expand(self, weights: np.ndarray, kept: np.ndarray | None = None) -> np.ndarray:
         """Return (N, P) F·weights. Sparse weights of zero cost little, or are not among `kept`."""
         n_wide = self.wide.shape[1]
-        field = self.wide @ weights[:n_wide]
-        products.add_transposed(field, self.by_function, weights[n_wide:], kept)
+        field, local = self.wide @ weights[:n_wide], weights[n_wide:]
+        if kept is None and 2 * np.count_nonzero(local[::64, :1]) > len(local) // 64:
+            products.add_product(field, self.local, local)  # reading is cheaper than writing
+        else:
+            products.add_transposed(field, self.by_function, local, kept)
         return field
 
     def expand_at(self, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -186,6 +191,12 @@ class Prior:
         weights = random_signs(rng, len(self.weight_variances), n_samples)
         weights *= np.sqrt(self.weight_variances)
         return self.basis.expand(weights)
+
+
+def _row_squares(matrix: np.ndarray | sparse.csr_array) -> np.ndarray:
+    if isinstance(matrix, np.ndarray):
+        return np.einsum("ij,ij->i", matrix, matrix)
+    return products.row_sums(matrix, matrix.data**2)
 
 
 def random_signs(rng: np.random.Generator, n_rows: int, n_columns: int) -> np.ndarray:

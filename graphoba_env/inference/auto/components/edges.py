@@ -10,14 +10,19 @@ from .basis import Component
 from .patches import patch_components
 from .spectrum import leading_eigenvectors, unit_rows
 
+# The degrees of the filters that find eigenvectors. On few vertices, eigenvalues lie far apart.
+FILTERS, FILTERS_IF_LARGE, FILTERS_IF_FEW, FEW = (4, 8, 12, 16, 16), (4, 8, 8), (4, 8, 12), 400
+
 
 def edge_components(adjacency: sparse.csr_array, large: bool) -> list[Component]:
     """Return the components of a graph's edges, whatever their weights."""
     degrees = np.diff(adjacency.indptr).astype(np.float32)
-    _, part = connected_components(adjacency, directed=False)
+    # The matrix is symmetric, and this way SciPy does not transpose it.
+    _, part = connected_components(adjacency, connection="strong")
+    looped = products.with_loops(adjacency)
     return [
-        *_local_components(adjacency, degrees, part),
-        *_smooth_components(adjacency, degrees, part, large),
+        *_local_components(looped, degrees, part),
+        *_smooth_components(adjacency, looped, degrees, part, large),
         *patch_components(adjacency, part),
     ]
 
@@ -26,26 +31,25 @@ def weighted_functions(
     adjacency: sparse.csr_array, large: bool
 ) -> tuple[sparse.csr_array, np.ndarray]:
     """Return local and smooth basis functions of a graph whose weights may be negative."""
-    adjacency = products.compact(adjacency / np.abs(adjacency.data).mean())
-    strengths = abs(adjacency).sum(axis=1)
-    own, others = _neighbourhoods(adjacency, strengths)
+    adjacency = products.with_entries(adjacency, adjacency.data / np.abs(adjacency.data).mean())
+    strengths, looped = (
+        products.row_sums(adjacency, abs(adjacency.data)),
+        products.with_loops(adjacency),
+    )
     # With repelling edges no eigenvector is constant, so none has to be left out.
     part = np.full(len(strengths), 0 if adjacency.data.min() >= 0 else -1)
-    return own + others, _regions(adjacency, strengths, part, large)
+    return _neighbourhoods(looped, strengths), _regions(looped, strengths, part, large)
 
 
-def _neighbourhoods(
-    adjacency: sparse.csr_array, strengths: np.ndarray
-) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """The diagonal and the rest of a matrix with rows of length 1, in which hubs count for less."""
+def _neighbourhoods(looped: sparse.csr_array, strengths: np.ndarray) -> sparse.csr_array:
+    """The matrix with rows of length 1, in which hubs count for less."""
     share = 1 / (strengths + 1)
-    scales = (share + adjacency**2 @ share) ** -0.5, np.sqrt(share)
-    own = sparse.diags_array(scales[0] * scales[1], format="csr")
-    return own, products.scaled(scales[0], adjacency, scales[1])
+    squares = products.row_sums(looped, looped.data**2 * share.take(looped.indices))
+    return products.scaled(squares**-0.5, looped, np.sqrt(share))
 
 
 def _local_components(
-    adjacency: sparse.csr_array, degrees: np.ndarray, part: np.ndarray
+    looped: sparse.csr_array, degrees: np.ndarray, part: np.ndarray
 ) -> list[Component]:
     """A function for each connected part, and two a vertex: like its neighbours, and unlike."""
     n = len(degrees)
@@ -54,19 +58,25 @@ def _local_components(
     height = np.sqrt(1 - size / n) * (size < 0.9 * n)
     parts = sparse.csr_array((height, part.copy(), np.arange(n + 1)))
     parts.eliminate_zeros()
-    own, others = _neighbourhoods(adjacency, degrees)
+    like = _neighbourhoods(looped, degrees)
+    unlike = products.with_entries(like, -like.data)
+    unlike.data[like.indptr[:-1]] *= -1
     position = np.log(np.stack([degrees + 1, size], axis=1))
     position = (position - position.mean(axis=0)) / np.maximum(position.std(axis=0), 0.3)
     return [
         Component("degree and component size", position, PRIORS.position),
         Component("components", parts, PRIORS.connected_components),
-        Component("like neighbours", own + others, PRIORS.like_neighbours),
-        Component("unlike neighbours", own - others, PRIORS.unlike_neighbours, "unlike"),
+        Component("like neighbours", like, PRIORS.like_neighbours),
+        Component("unlike neighbours", unlike, PRIORS.unlike_neighbours, "unlike"),
     ]
 
 
 def _smooth_components(
-    adjacency: sparse.csr_array, degrees: np.ndarray, part: np.ndarray, large: bool
+    adjacency: sparse.csr_array,
+    looped: sparse.csr_array,
+    degrees: np.ndarray,
+    part: np.ndarray,
+    large: bool,
 ) -> list[Component]:
     """Eigenvectors of the normalised adjacency, on the parts too big for local functions."""
     n = len(degrees)
@@ -75,6 +85,7 @@ def _smooth_components(
         return []
     if len(big) < n:
         adjacency, degrees = adjacency[big][:, big], degrees[big]
+        looped = products.with_loops(adjacency)
     _, part = np.unique(part[big], return_inverse=True)
 
     def everywhere(vectors: np.ndarray) -> np.ndarray:
@@ -84,19 +95,19 @@ def _smooth_components(
 
     # Extra mass keeps dangling paths from hiding a weak split (Qin and Rohe 2013).
     padded = degrees + degrees.mean()
-    alike, opposed = (_modes(sign * adjacency, padded, part, 8, 0.5, large) for sign in (1, -1))
+    negated = products.with_entries(adjacency, -adjacency.data)
+    alike, opposed = (_modes(each, padded, part, 8, 0.5, large) for each in (adjacency, negated))
     return [
-        Component("regions", everywhere(_regions(adjacency, degrees, part, large)), PRIORS.regions),
+        Component("regions", everywhere(_regions(looped, degrees, part, large)), PRIORS.regions),
         Component("communities", everywhere(alike), PRIORS.communities),
         Component("opposite sides", everywhere(opposed), PRIORS.opposite_sides, "unlike"),
     ]
 
 
 def _regions(
-    adjacency: sparse.csr_array, strengths: np.ndarray, part: np.ndarray, large: bool
+    looped: sparse.csr_array, strengths: np.ndarray, part: np.ndarray, large: bool
 ) -> np.ndarray:
-    loops = sparse.eye_array(len(strengths), dtype=np.float32)
-    return _modes(adjacency + loops, strengths + 1, part, 16 if large else 40, 3, large)
+    return _modes(looped, strengths + 1, part, 16 if large else 40, 3, large)
 
 
 def _modes(
@@ -113,16 +124,16 @@ def _modes(
     """
     scale = mass**-0.5
     normalised = products.scaled(scale, matrix, scale)
-    constant = np.abs(matrix.sum(axis=1)) * scale * (part >= 0)
-    part = np.maximum(part, 0).astype(np.int64)
+    constant = np.abs(products.row_sums(matrix, matrix.data)) * scale * (part >= 0)
+    part, n_parts = np.maximum(part, 0).astype(np.int64), max(int(part.max()), 0) + 1
     constant = (constant / np.sqrt(np.bincount(part, constant**2) + 1e-30)[part]).astype(np.float32)
 
     def operator(vectors: np.ndarray) -> np.ndarray:
         result = products.times(normalised, vectors)
-        products.deflate(result, constant, part)
+        products.deflate(result, constant, part, n_parts)
         return result
 
-    rounds = (4, 8, 8) if large else (4, 8, 12, 16, 16)
+    rounds = FILTERS_IF_LARGE if large else FILTERS if len(mass) > FEW else FILTERS_IF_FEW
     values, vectors = leading_eigenvectors(operator, len(mass), rank, rounds)
     values, vectors = values[values > 1e-3], vectors[:, values > 1e-3]
     # Weights fall with the rank, which unlike the eigenvalue means the same on sparse graphs and

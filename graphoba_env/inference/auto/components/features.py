@@ -76,14 +76,13 @@ def _tf_idf(features: sparse.csr_array) -> sparse.csr_array:
     total = np.bincount(features.indices, np.abs(features.data), width)
     rarity = np.log((1 + n) / (1 + present)) + 1
     features = products.scaled(np.ones(n), features, rarity * present / np.maximum(total, 1e-300))
-    lengths = np.sqrt((features**2).sum(axis=1))
+    lengths = np.sqrt(products.row_sums(features, features.data**2))
     return products.scaled(1 / np.maximum(lengths, 1e-30), features, np.ones(width))
 
 
 def _smoother(adjacency: sparse.csr_array) -> Operator:
     scale = (np.diff(adjacency.indptr) + 1) ** -0.5
-    loops = sparse.eye_array(adjacency.shape[0], dtype=np.float32)
-    step = products.scaled(scale, adjacency + loops, scale)
+    step = products.scaled(scale, products.with_loops(adjacency), scale)
 
     def smooth(values: np.ndarray) -> np.ndarray:
         for _ in range(SMOOTHING_HOPS):

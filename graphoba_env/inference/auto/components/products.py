@@ -4,37 +4,74 @@ Unlike SciPy's they take some rows without copying them, and ask for memory ahea
 on a million vertices halves the time.
 """
 
+import copy
+
 import numpy as np
 from scipy import sparse
 
 from ....compiled.jit import inner, kernel
+from ....compiled.lanes import load_at, store_at
 from ....compiled.prefetch import prefetch
 
 ENTRIES_AHEAD = 24
+LANES, FLOATS_A_LINE = 8, 16
 
 
 def compact(matrix: sparse.sparray) -> sparse.csr_array:
     """Return the matrix as these products need it."""
     matrix = matrix.tocsr().astype(np.float32, copy=False)
-    matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix, np.int32)
+    if not matrix.indices.dtype == matrix.indptr.dtype == np.int32:
+        matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix, np.int32)
     return matrix
+
+
+def with_entries(matrix: sparse.csr_array, entries: np.ndarray) -> sparse.csr_array:
+    """Return a matrix that shares this one's pattern, without SciPy's checks of that pattern."""
+    twin = copy.copy(matrix)
+    twin.data = entries.astype(np.float32, copy=False)
+    return compact(twin)
 
 
 def scaled(rows: np.ndarray, matrix: sparse.csr_array, columns: np.ndarray) -> sparse.csr_array:
     """Return diag(rows)·matrix·diag(columns)."""
-    entries = np.repeat(rows, np.diff(matrix.indptr)) * matrix.data * columns[matrix.indices]
-    return compact(sparse.csr_array((entries, matrix.indices, matrix.indptr), matrix.shape))
+    entries = rows.astype(np.float32).repeat(np.diff(matrix.indptr))
+    entries *= matrix.data
+    entries *= columns.astype(np.float32).take(matrix.indices)
+    return with_entries(matrix, entries)
+
+
+def with_loops(adjacency: sparse.csr_array) -> sparse.csr_array:
+    """Return the matrix plus the identity, whose entry comes first in each row."""
+    starts, vertices = adjacency.indptr, np.arange(adjacency.shape[0] + 1, dtype=np.int32)
+    entries = np.insert(adjacency.data, starts[:-1], 1)
+    columns = np.insert(adjacency.indices, starts[:-1], vertices[:-1])
+    return sparse.csr_array((entries, columns, starts + vertices), adjacency.shape)
+
+
+def row_sums(matrix: sparse.csr_array, entries: np.ndarray) -> np.ndarray:
+    """Return the sum in each row of `entries`, which stand in for the matrix's own."""
+    filled = np.flatnonzero(np.diff(matrix.indptr))
+    sums = np.zeros(matrix.shape[0], entries.dtype)
+    sums[filled] = np.add.reduceat(entries, matrix.indptr[filled])
+    return sums
 
 
 def times(
     matrix: sparse.csr_array, values: np.ndarray, rows: np.ndarray | None = None
 ) -> np.ndarray:
     """Return matrix[rows]·values, with all rows by default."""
-    rows = np.arange(matrix.shape[0]) if rows is None else rows
-    out = np.zeros((len(rows), values.shape[1]), np.float32)
+    out = np.zeros((matrix.shape[0] if rows is None else len(rows), values.shape[1]), np.float32)
+    add_product(out, matrix, values, rows)
+    return out
+
+
+def add_product(
+    out: np.ndarray, matrix: sparse.csr_array, values: np.ndarray, rows: np.ndarray | None = None
+) -> None:
+    """Add matrix[rows]·values to `out`."""
+    rows = np.arange(len(out)) if rows is None else rows
     values = np.ascontiguousarray(values, np.float32)
     _gather(matrix.indptr, matrix.indices, matrix.data, rows, values, out)
-    return out
 
 
 def add_transposed(
@@ -52,19 +89,14 @@ def add_outer(
     _add_outer(matrix.indptr, matrix.indices, matrix.data, targets, scales, out)
 
 
-@kernel(fastmath=True)
-def deflate(vectors: np.ndarray, constant: np.ndarray, part: np.ndarray) -> None:
+@kernel
+def deflate(vectors: np.ndarray, constant: np.ndarray, part: np.ndarray, n_parts: int) -> None:
     """Project out of each column the unit vectors that `constant` makes on each `part`."""
-    n_parts = 0
+    overlap = np.zeros((n_parts, vectors.shape[1]), np.float32)
     for row in range(len(part)):
-        n_parts = max(n_parts, part[row] + 1)
-    overlap = np.zeros((n_parts, vectors.shape[1]))
+        _add_row(overlap, part[row], constant[row], vectors, row)
     for row in range(len(part)):
-        for p in range(vectors.shape[1]):
-            overlap[part[row], p] += constant[row] * vectors[row, p]
-    for row in range(len(part)):
-        for p in range(vectors.shape[1]):
-            vectors[row, p] -= constant[row] * overlap[part[row], p]
+        _add_row(vectors, row, -constant[row], overlap, part[row])
 
 
 @kernel(allocates=False)
@@ -84,12 +116,27 @@ def _add_outer(
 
 
 @inner
+def _add_row(out: np.ndarray, i: int, factor: np.float32, values: np.ndarray, j: int) -> None:
+    """out[i] += factor·values[j]. The compiler's own vectors serve only much longer rows."""
+    width = values.shape[1]
+    for chunk in range(width // LANES):
+        to, source = i * width + chunk * LANES, j * width + chunk * LANES
+        store_at(out, to, load_at(out, to, LANES) + factor * load_at(values, source, LANES), 0)
+    for back in range(width % LANES):
+        p = np.uint64(width - 1 - back)
+        out[np.uint64(i), p] += factor * values[np.uint64(j), p]
+
+
+@inner
 def _prefetch_row(dense: np.ndarray, columns: np.ndarray, at: np.uint64) -> None:
     row = columns[min(at + np.uint64(ENTRIES_AHEAD), np.uint64(len(columns) - 1))]
     size = np.uint64(dense.strides[0])
     start = np.uint64(dense.ctypes.data) + np.uint64(row) * size
     prefetch(start)
     prefetch(start + size - np.uint64(1))
+    if dense.shape[1] > 2 * FLOATS_A_LINE:
+        for share in range(1, 4):
+            prefetch(start + np.uint64(share) * size // np.uint64(4))
 
 
 # Unsigned indices, here and below, spare the test for negative ones.
@@ -103,11 +150,16 @@ def _gather(
     out: np.ndarray,
 ) -> None:
     for i in range(len(rows)):
-        for at in range(np.uint64(starts[rows[i]]), np.uint64(starts[rows[i] + 1])):
+        first, last = np.uint64(starts[rows[i]]), np.uint64(starts[rows[i] + 1])
+        if values.shape[1] == 1:
+            total = np.float32(0)
+            for at in range(first, last):
+                total += entries[at] * values[np.uint32(columns[at]), 0]
+            out[i, 0] += total
+            continue
+        for at in range(first, last):
             _prefetch_row(values, columns, at)
-            column, entry = np.uint32(columns[at]), entries[at]
-            for p in range(values.shape[1]):
-                out[i, p] += entry * values[column, p]
+            _add_row(out, i, entries[at], values, columns[at])
 
 
 @kernel(allocates=False, fastmath=True)
@@ -132,5 +184,4 @@ def _scatter(
                 out[column, 0] += entry * values[i, 0]
             else:
                 _prefetch_row(out, columns, at)
-                for p in range(width):
-                    out[column, p] += entry * values[i, p]
+                _add_row(out, columns[at], entry, values, i)

@@ -12,13 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from ...compiled.jit import kernel
-from .link import softmax_in_place
-from .mixture import GRID, exception_chances
+from ...compiled.jit import inner, kernel
+from .link import largest_of, row_means, softmax_in_place
+from .mixture import exception_chances, expected_share
 from .priors import PRIORS
 
 SHARPNESS_PRECISION = PRIORS.sharpness_spread**-2
 INTERCEPT_PRECISION = PRIORS.intercept_spread**-2
+OUTLIERS, OUTLIERS_SHAPE = PRIORS.outliers, PRIORS.outliers_shape
 
 
 class Calibration(NamedTuple):
@@ -46,66 +47,77 @@ class Calibration(NamedTuple):
     def unseen(cls, n_classes: int) -> Calibration:
         """Return the prior."""
         zeros, shares = np.zeros(n_classes), np.full(n_classes, 1 / n_classes)
-        return cls(_usual_sharpness(n_classes, 0.0), zeros, zeros, PRIORS.outliers / 4, shares, 0.0)
+        return cls(usual_sharpness(n_classes, 0.0), zeros, zeros, PRIORS.outliers / 4, shares, 0.0)
 
     @property
     def offsets(self) -> np.ndarray:
         """(K,) what is added to sharpness·logits."""
         return (1 - self.sharpness) * self.centre + self.intercepts
 
-    def seen_by_field(self, likelihood: np.ndarray) -> np.ndarray:
-        """Return the likelihood of the field's class, given the (K, n) one of the true class."""
-        return (1 - self.outliers) * likelihood + self.outliers * (self.shares @ likelihood)
+
+@kernel
+def seen_by_field(calibration: Calibration, likelihood: np.ndarray) -> np.ndarray:
+    """Return the likelihood of the field's class, given the (K, n) one of the true class."""
+    (n_classes, n), outliers = likelihood.shape, calibration.outliers
+    seen = np.empty((n_classes, n))
+    for item in range(n):
+        as_outlier = 0.0
+        for k in range(n_classes):
+            as_outlier += calibration.shares[k] * likelihood[k, item]
+        for k in range(n_classes):
+            seen[k, item] = (1 - outliers) * likelihood[k, item] + outliers * as_outlier
+    return seen
 
 
+@inner(allocates=True)
 def recalibrate(
-    calibration: Calibration,
-    logits: np.ndarray,
-    likelihood: np.ndarray,
-    log_bayes_factor: float,
-    anchor: np.ndarray,
+    old: Calibration, logits: np.ndarray, likelihood: np.ndarray, usual: float, anchor: np.ndarray
 ) -> tuple[Calibration, np.ndarray]:
-    """Take one step of the fit. Also returns the (K, n) chances of the true classes."""
-    sharpness, intercepts = _newton_step(
-        calibration,
-        logits,
-        _calibrated(calibration, logits),
-        calibration.seen_by_field(likelihood),
-        _usual_sharpness(len(logits), log_bayes_factor),
-        anchor,
+    """Take one step of the fit. Also returns the (K, n) chances of the true classes.
+
+    `usual` is the `usual_sharpness`.
+    """
+    (n_classes, n), centre = logits.shape, old.centre
+    chances = _calibrated(logits, centre, old.sharpness, old.intercepts)
+    seen = seen_by_field(old, likelihood)
+    sharpness, intercepts = _newton_step(old, logits, chances, seen, usual, anchor)
+    chances = _calibrated(logits, centre, sharpness, intercepts)
+    shares, best, errors = row_means(chances), np.empty(n, np.float32), 0.0
+    largest_of(chances, best)
+    for item in range(n):
+        errors += (1 - best[item]) / n
+    outliers = expected_share(
+        exception_chances(chances, shares, likelihood, OUTLIERS * errors + 1e-3, OUTLIERS_SHAPE)
     )
-    calibration = calibration._replace(sharpness=sharpness, intercepts=intercepts)
-    chances = _calibrated(calibration, logits)
-    shares, errors = chances.mean(axis=1, dtype=float), 1 - float(chances.max(axis=0).mean())
-    prior = PRIORS.outliers * errors + 1e-3, PRIORS.outliers_shape
-    outliers = float(GRID @ exception_chances(chances, shares, likelihood, *prior))
-    chances = (1 - outliers) * chances + (outliers * shares[:, None]).astype(np.float32)
-    return calibration._replace(outliers=outliers, shares=shares, expected_errors=errors), chances
+    for k in range(n_classes):
+        for item in range(n):
+            chances[k, item] = (1 - outliers) * chances[k, item] + outliers * shares[k]
+    return Calibration(sharpness, intercepts, centre, outliers, shares, errors), chances
 
 
-def _usual_sharpness(n_classes: int, log_bayes_factor: float) -> float:
-    """The prior mean: 0 without structure, and more with many classes, which share one variance."""
+def usual_sharpness(n_classes: int, log_bayes_factor: float) -> float:
+    """Return the prior mean: 0 without structure, and more with many classes of one variance."""
     structure = expit(log_bayes_factor + PRIORS.log_odds_of_structure)
     return float(
         structure * (PRIORS.sharpness + PRIORS.sharpness_per_doubling * math.log2(n_classes / 2))
     )
 
 
-@kernel
-def _calibrated(calibration: Calibration, logits: np.ndarray) -> np.ndarray:
+@inner(allocates=True)
+def _calibrated(
+    logits: np.ndarray, centre: np.ndarray, sharpness: float, intercepts: np.ndarray
+) -> np.ndarray:
     """Return the (K, n) chances of classes."""
     n_classes, n = logits.shape
     chances = np.empty((n_classes, n), np.float32)
     for k in range(n_classes):
-        centre = calibration.centre[k]
         for item in range(n):
-            logit = centre + calibration.sharpness * (logits[k, item] - centre)
-            chances[k, item] = logit + calibration.intercepts[k]
+            chances[k, item] = centre[k] + sharpness * (logits[k, item] - centre[k]) + intercepts[k]
     softmax_in_place(chances, np.empty(n, np.float32))
     return chances
 
 
-@kernel
+@inner(allocates=True)
 def _newton_step(
     calibration: Calibration,
     logits: np.ndarray,

@@ -11,19 +11,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...compiled.jit import kernel
 from . import link
-from .annotators.answers import NO_GOLD, Answers
-from .annotators.likelihood import Annotators, Items, em_step, explain
-from .calibration import Calibration, recalibrate
+from .annotators.answers import Answers
+from .annotators.likelihood import Annotators, Items, explain
+from .calibration import Calibration, seen_by_field, usual_sharpness
+from .em import fit_em
 from .evidence import log_bayes_factor, next_variances, next_weights
-from .priors import PRIORS
 from .solvers.choice import system_of
 from .solvers.gram import Gram, weighted_sum
 from .solvers.systems import ExactSystem, System
 
 # The move of a sweep is the root mean square of the changes in logits.
 MAX_SWEEPS, MAX_LAST_SWEEPS, MAX_MOVE, SETTLED, UNSETTLED = 12, 40, 0.3, 0.01, 0.1
-MAX_EM_STEPS, EM_SETTLED = 12, 5e-4
+FIRST_STEP = 0.8
 
 
 class Fit(NamedTuple):
@@ -83,8 +84,8 @@ def fit_ep(
         fit, cavity, sites = _ep_sweeps(fit, system, means, items, MAX_SWEEPS)
         if learn and isinstance(system, ExactSystem):
             if remaining % 3 == 0:
-                own = cavity - weighted_sum(fit.weights, means)
-                likelihood = fit.calibration.seen_by_field(items.likelihood)
+                own = cavity - weighted_sum(fit.weights, means) if len(means) else cavity
+                likelihood = seen_by_field(fit.calibration, items.likelihood)
                 evidence = log_bayes_factor(system, cavity, own, sites, likelihood)
                 fit = fit._replace(log_bayes_factor=evidence)
             fit = fit._replace(variances=next_variances(system, cavity, sites))
@@ -103,47 +104,75 @@ def _ep_sweeps(
     fit: Fit, system: System, means: np.ndarray, items: Items, max_sweeps: int
 ) -> tuple[Fit, np.ndarray, link.Sites]:
     """Move the sites' means. Also returns the cavity means, and the sites that they ask for."""
-    likelihood = fit.calibration.seen_by_field(items.likelihood)
-    variance, site_variance = system.cavity_variance, 1 / system.precision
-    prior_mean = weighted_sum(fit.weights, means)
-    targets = fit.mean + fit.dual * site_variance - prior_mean
-    dual = system.solve(targets.T).T.astype(float, order="C")
-    mean = prior_mean + system.times(dual.T).T.astype(float, order="C")
-    steepness = link.slope(variance, len(dual))
-    step, before = 0.8, np.zeros_like(dual)
+    likelihood, variance = seen_by_field(fit.calibration, items.likelihood), system.cavity_variance
+    prior_mean = weighted_sum(fit.weights, means) if len(means) else 0.0
+    dual = system.solve((fit.mean + fit.dual / system.precision - prior_mean).T)
+    mean = np.add(system.times(dual).T, prior_mean, dtype=float, order="C")
+    dual, unit = dual.T.astype(float, order="C"), link.unit_slope(len(mean))
+    step, before = FIRST_STEP, np.zeros(mean.shape[::-1], np.float32)
     for _ in range(max_sweeps):
-        sites = link.match_moments(mean - variance * dual, variance, likelihood)
-        change = system.solve(((sites.dual - dual) * (variance + site_variance)).T)
-        move, change = system.times(change).T, change.T
-        if np.vdot(change, before) < 0:  # the last step went too far
-            step *= 0.6
-        # Among firm beliefs the curvature is tiny, and a full step would overshoot without end.
-        logits = move * steepness
-        size = (np.vdot(logits, logits) / logits.size) ** 0.5
-        taken = min(step, MAX_MOVE / (size + 1e-30))
-        dual += taken * change
-        mean += taken * move
+        residual, precision = _residual(mean, dual, variance, system.precision, likelihood, unit)
+        change = system.solve(residual)
+        move = system.times(change)
+        step, size = _take_step(mean, dual, move, change, before, variance, unit, step)
         before = move
         if size < SETTLED:
             break
-    fit = fit._replace(dual=dual, mean=mean, converged=bool(size < UNSETTLED) and system.converged)
-    return fit, mean - variance * dual, sites._replace(dual=dual)
+    fit = fit._replace(dual=dual, mean=mean, converged=size < UNSETTLED and system.converged)
+    return fit, mean - variance * dual, link.Sites(dual, precision)
 
 
-def _anchor(answers: Answers, annotators: Annotators) -> np.ndarray:
-    """(K,) what each item adds to the class sizes whatever its answers: a part of the labels' use.
+@kernel
+def _residual(
+    mean: np.ndarray,
+    dual: np.ndarray,
+    variance: np.ndarray,
+    precision: np.ndarray,
+    likelihood: np.ndarray,
+    unit: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (n, K) moves of the sites' means that matching moments asks for, and the precisions."""
+    n_classes, n = mean.shape
+    cavity, residual = np.empty((n_classes, n)), np.empty((n, n_classes), np.float32)
+    for k in range(n_classes):
+        for item in range(n):
+            cavity[k, item] = mean[k, item] - variance[item] * dual[k, item]
+    matched, matched_precision = link.matched_moments(cavity, variance, likelihood, unit)
+    for item in range(n):
+        spread = variance[item] + 1 / precision[item]
+        for k in range(n_classes):
+            residual[item, k] = (matched[k, item] - dual[k, item]) * spread
+    return residual, matched_precision
 
-    With few answers an item, class sizes and annotators' errors can be traded almost freely, the
-    more so the more annotators there are. This pulls the sizes back to the labels as given.
-    """
-    sparse = np.count_nonzero(np.diff(answers.starts)) / max(len(answers.pairs), 1)
-    many = 1 - (1 - PRIORS.anchor_alone) * (answers.volumes @ answers.volumes)
-    answered = np.mean(answers.gold == NO_GOLD) * (len(answers.pairs) > 0)
-    skills = annotators.confusions.skills.repeat(np.diff(answers.first_pair))
-    usual = np.bincount(answers.labels, answers.votes * skills**2, len(answers.uses))
-    usual = usual + answers.uses / 100
-    strength = PRIORS.anchor * sparse**2 * many * answered * (1 - annotators.foreseen)
-    return strength * usual / usual.sum()
+
+@kernel(allocates=False)
+def _take_step(
+    mean: np.ndarray,
+    dual: np.ndarray,
+    move: np.ndarray,
+    change: np.ndarray,
+    before: np.ndarray,
+    variance: np.ndarray,
+    unit: float,
+    step: float,
+) -> tuple[float, float]:
+    """Add a `step` of the (n, K) `move` and `change`. Return the next step, and the move's size."""
+    n_classes, n = mean.shape
+    onward = squares = 0.0
+    for item in range(n):
+        for k in range(n_classes):
+            onward += change[item, k] * before[item, k]
+            squares += move[item, k] ** 2 / (1 + variance[item])
+    if onward < 0:  # the last step went too far
+        step *= 0.6
+    # Among firm beliefs the curvature is tiny, and a full step would overshoot without end.
+    size = unit * np.sqrt(squares / mean.size)
+    taken = min(step, MAX_MOVE / (size + 1e-30))
+    for item in range(n):
+        for k in range(n_classes):
+            dual[k, item] += taken * change[item, k]
+            mean[k, item] += taken * move[item, k]
+    return step, size
 
 
 def _em_steps(
@@ -151,16 +180,8 @@ def _em_steps(
 ) -> tuple[Fit, Items]:
     """Refit the calibration and the annotators to fixed cavities."""
     logits = cavity * link.slope(variance, len(cavity))
-    annotators, calibration = fit.annotators, fit.calibration._replace(centre=logits.mean(axis=1))
-    anchor = _anchor(answers, annotators)
-    for _ in range(MAX_EM_STEPS):
-        before = calibration.sharpness, items.likelihood
-        calibration, chances = recalibrate(
-            calibration, logits, items.likelihood, fit.log_bayes_factor, anchor
-        )
-        annotators = em_step(annotators, answers, items, chances)
-        items = explain(annotators, answers)
-        moved = np.abs(items.likelihood - before[1]).mean()
-        if moved < EM_SETTLED and abs(calibration.sharpness - before[0]) < SETTLED:
-            break
+    usual = usual_sharpness(len(cavity), fit.log_bayes_factor)
+    annotators, calibration, items = fit_em(
+        fit.annotators, fit.calibration, answers, items, logits, usual
+    )
     return fit._replace(annotators=annotators, calibration=calibration), items

@@ -60,6 +60,18 @@ def largest_of(matrix: np.ndarray, largest: np.ndarray) -> None:
             largest[item] = max(largest[item], matrix[k, item])
 
 
+@inner(allocates=True, reorders=True)
+def row_means(matrix: np.ndarray) -> np.ndarray:
+    """Return the mean of each class over the items."""
+    means = np.empty(len(matrix))
+    for k in range(len(matrix)):
+        total = 0.0
+        for item in range(matrix.shape[1]):
+            total += matrix[k, item]
+        means[k] = total / matrix.shape[1]
+    return means
+
+
 @inner
 def normalise(matrix: np.ndarray, scratch: np.ndarray) -> None:
     """Divide each column by its sum."""
@@ -146,19 +158,21 @@ def match_moments(cavity: np.ndarray, variance: np.ndarray, likelihood: np.ndarr
     The precision comes from the expected curvature, as the observed one is negative for an answer
     that contradicts a firm belief.
     """
-    return Sites(*_match_moments(cavity, variance, likelihood, unit_slope(len(cavity))))
+    return Sites(*matched_moments(cavity, variance, likelihood, unit_slope(len(cavity))))
 
 
 @kernel
-def _match_moments(
+def matched_moments(
     cavity: np.ndarray, variance: np.ndarray, likelihood: np.ndarray, unit: float
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Do `match_moments` for kernels. `unit` is the `unit_slope`."""
     n_classes, n = cavity.shape
     chances, accuracy = np.empty((n_classes, n), np.float32), np.empty(n, np.float32)
     dual, precision = np.empty((n_classes, n)), np.empty(n)
     for item in range(n):
+        steepness = unit / np.sqrt(1 + variance[item])
         for k in range(n_classes):
-            chances[k, item] = cavity[k, item] * unit / np.sqrt(1 + variance[item])
+            chances[k, item] = cavity[k, item] * steepness
     softmax_in_place(chances, accuracy)
     for item in range(n):
         evidence = total = best = 0.0

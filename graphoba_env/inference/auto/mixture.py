@@ -8,10 +8,11 @@ import math
 
 import numpy as np
 
-from ...compiled.jit import kernel
+from ...compiled.jit import inner, kernel
 
 GRID = (np.arange(32) + 0.5) ** 2 / 32**2
 """The shares of exceptions over which the posterior is held."""
+_LOG_GRID, _LOG_REST = np.log(GRID), np.log1p(-GRID)
 
 
 @kernel
@@ -38,8 +39,8 @@ def exception_chances(
     best, total = -np.inf, 0.0
     for at in range(len(GRID)):
         # The grid's steps grow with the root of the share.
-        logs[at] += math.log(products[at]) + (shape - 0.5) * math.log(GRID[at])
-        logs[at] += (shape / mean - shape - 1) * math.log1p(-GRID[at])
+        logs[at] += math.log(products[at]) + (shape - 0.5) * _LOG_GRID[at]
+        logs[at] += (shape / mean - shape - 1) * _LOG_REST[at]
         best = max(best, logs[at])
     for at in range(len(GRID)):
         logs[at] = math.exp(logs[at] - best)
@@ -47,3 +48,12 @@ def exception_chances(
     for at in range(len(GRID)):
         logs[at] /= total
     return logs
+
+
+@inner
+def expected_share(chances: np.ndarray) -> float:
+    """Return the mean of a posterior over `GRID`."""
+    mean = 0.0
+    for at in range(len(GRID)):
+        mean += chances[at] * GRID[at]
+    return mean

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,11 +21,13 @@ from .components.features import Matrix
 from .estimator import Estimator
 from .link import softmax
 from .posterior import Posterior
-from .solvers.block import Column
+from .solvers.block import Columns
 from .sources import Probabilities
 
 # A refit is due once the answers have grown by this share, within these bounds.
 REFIT_GROWTH, MIN_INTERVAL, MAX_INTERVAL = 0.25, 8, 400
+# The answers of a round whose columns of the covariance are held together.
+MAX_AT_ONCE = 64
 # The random products from which `label_values` estimates the scores of a large graph.
 VALUE_SKETCH = 16
 # Annotators who are numbered after the named ones.
@@ -80,19 +82,28 @@ class AutoBeliefs(Beliefs):
 
     def _observe_round(self, actions: np.ndarray, labels: np.ndarray) -> float:
         before, clock, step = self.field.confidence, self.tally.clock, self.step
+        answers = []
         for action, label in zip(actions.tolist(), labels.tolist(), strict=True):
             clock[0] = step  # all of a round's labels arrive at one step
             tallies.record(self.tally, action, label)
-            self._take(*self._who(action), label)
-        self._update()
+            answers.append((*self._who(action), label))
+        self._take(answers)
         return self.field.confidence - before
 
-    def _take(self, item: int, annotator: int, label: int) -> None:
-        self._later.append((item, annotator, label))
-        self._observe_in(self.field, self.field.covariance.column(item), annotator, label)
+    def _take(self, answers: list[tuple[int, int, int]]) -> None:
+        """Take in the item, annotator and label of each answer."""
+        self._later += answers
+        for start in range(0, len(answers), MAX_AT_ONCE):
+            items, annotators, labels = zip(*answers[start : start + MAX_AT_ONCE], strict=True)
+            columns = self.field.covariance.columns(np.array(items))
+            self._observe_in(self.field, columns, annotators, labels)
+        self._update()
 
-    def _observe_in(self, field: Posterior, column: Column, annotator: int, label: int) -> None:
-        field.observe(column, None if self._estimator.is_gold[annotator] else annotator, label)
+    def _observe_in(
+        self, field: Posterior, columns: Columns, annotators: Sequence[int], labels: Sequence[int]
+    ) -> None:
+        is_gold = self._estimator.is_gold
+        field.observe(columns, [None if is_gold[each] else each for each in annotators], labels)
 
     def _update(self) -> None:
         self._reliabilities: tuple[np.ndarray, np.ndarray] | None = None
@@ -121,10 +132,10 @@ class AutoBeliefs(Beliefs):
         gains = np.empty((len(actions), self.graph.n_classes))
         for row, action in enumerate(actions.tolist()):
             item, annotator = self._who(action)
-            column = self.field.covariance.column(item)
+            columns = self.field.covariance.columns(np.array([item]))
             for label in range(self.graph.n_classes):
                 trial = self.field.copy()
-                self._observe_in(trial, column, annotator, label)
+                self._observe_in(trial, columns, [annotator], [label])
                 trial.predict()
                 gains[row, label] = trial.confidence - self.field.confidence
         return gains
@@ -259,9 +270,7 @@ class AutoBeliefs(Beliefs):
             self._fitted = self._fitted.joined(log)
             self._refit(None)
             return
-        for answer in zip(*(column.tolist() for column in log), strict=True):
-            self._take(*answer)
-        self._update()
+        self._take(list(zip(*(column.tolist() for column in log), strict=True)))
 
     def _checked_vertices(self, name: str, vertices: ArrayLike) -> np.ndarray:
         return checks.indices(name, vertices, self.graph.n_vertices, "a vertex")

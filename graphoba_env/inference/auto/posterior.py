@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,17 +12,16 @@ from ...compiled.jit import kernel
 from . import link
 from .annotators.answers import NO_GOLD, Answers
 from .annotators.confusion import confusion_of
-from .annotators.likelihood import Items, items_from
+from .annotators.likelihood import Items
 from .components.basis import Basis
 from .consensus import consensus, hidden_errors
 from .ep import Fit
 from .priors import PRIORS
-from .solvers.block import Column
+from .sequential import MIN_KEPT, ItemArrays, Terms, refit_sites
+from .solvers.block import Columns
 from .solvers.choice import covariance_of
 from .solvers.systems import System
 
-# The share of its cavity's precision that an item keeps, however rounding falls.
-MIN_KEPT = np.float32(0.05)
 # Below this weight, the consensus is not worth its solve.
 MIN_CONSENSUS = 0.03
 # Picks have not been seen to be more central than this; a user's labels can be, for other reasons.
@@ -80,6 +80,10 @@ class Posterior:
         self.consensus_weight = self.hidden_errors * len(answered) / n
         if self.consensus_weight > MIN_CONSENSUS:
             self._lean_to(consensus(basis, fit.variances, answered, self.chances[:, answered]))
+        shares, ambiguous, misleading = fit.annotators[1:4]
+        own = self.own_power, self._unseen, link.unit_slope(len(shares))
+        self._terms = Terms(shares, ambiguous, misleading, fit.calibration, *own)
+        self._log_confusions: dict[int, np.ndarray] = {}
 
     def _calibrate(self, sharper: float, outliers: float) -> None:
         calibration = self.fit.calibration
@@ -145,40 +149,40 @@ class Posterior:
         variance = self.covariance.diagonal
         return _logits(self.mean, variance, self.precision, self.shift, self._offsets, slope)
 
-    def observe(self, column: Column, annotator: int | None, label: int) -> None:
-        """Refit one site to one more answer, and leave the other sites as they are.
+    def observe(
+        self, columns: Columns, annotators: Sequence[int | None], labels: Sequence[int]
+    ) -> None:
+        """Take in answers without a new fit. Call `predict` to see what they have changed.
 
         Args:
-            column: The covariance's column at the item.
-            annotator: Who answered, or None for gold.
-            label: The answer. Call `predict` to see what it has changed.
+            columns: The covariance's columns at their items.
+            annotators: Who gave each, or None for gold.
+            labels: The answers.
         """
-        item, annotators = column.vertex, self.fit.annotators
-        at = slice(item, item + 1)
-        self.n_answers += 1
-        if not self.precision[item]:
-            self.answered = np.append(self.answered, item)
-        if annotator is None:
-            self.gold[item] = label
-        else:
-            self.sums[:-1, item] += np.log(confusion_of(annotators.confusions, annotator)[label])
-            self.sums[-1, item] += 1
-        self._kept[item] = 1 - self._unseen * (self.gold[item] == NO_GOLD)
-        likelihood = items_from(annotators, self.sums[:, at].copy(), self.gold[at]).likelihood
-        self.likelihood[:, at] = likelihood**self.own_power
-
-        mean, variance = self.mean[:, at].astype(float), max(float(column.values[item]), 1e-9)
-        old_precision = float(self.precision[item])
-        old_dual = self.shift[:, at] - old_precision * mean
-        cavity = variance / max(1 - old_precision * variance, float(MIN_KEPT))
-        likelihood = self.fit.calibration.seen_by_field(likelihood)
-        dual, (precision,) = link.match_moments(
-            mean - cavity * old_dual, np.array([cavity]), likelihood
+        items = columns.vertices
+        logs, gold = np.empty((len(items), len(self.mean) + 1)), np.empty(len(items), np.int64)
+        for at, (annotator, label) in enumerate(zip(annotators, labels, strict=True)):
+            gold[at] = label if annotator is None else NO_GOLD
+            if annotator is not None:
+                logs[at] = self._log_confusion(annotator)[label]
+        self.n_answers += len(items)
+        if new := [item for item in dict.fromkeys(items.tolist()) if not self.precision.item(item)]:
+            self.answered = np.concatenate([self.answered, new])
+        arrays = ItemArrays(
+            self.precision, self.shift, self.likelihood, self.sums, self.gold, self._kept
         )
-        move, added = cavity * (dual - old_dual), precision - old_precision
-        self.precision[item], self.shift[:, at] = precision, dual + precision * (mean + move)
-        self.mean += (move / variance).astype(np.float32) * column.values
-        self.covariance.shrink(column, added / max(1 + added * variance, float(MIN_KEPT)))
+        mixing, moves, weights = refit_sites(
+            arrays, self._terms, self.mean, items, columns.values, logs, gold
+        )
+        columns = columns.mixed(mixing)
+        self.mean += moves.dot(columns.values)
+        self.covariance.shrink_by(columns, weights)
+
+    def _log_confusion(self, annotator: int) -> np.ndarray:
+        if annotator not in self._log_confusions:
+            matrix = confusion_of(self.fit.annotators.confusions, annotator)
+            self._log_confusions[annotator] = np.log(matrix)
+        return self._log_confusions[annotator]
 
     def copy(self) -> Posterior:
         """Return a copy that can `observe` without changing this one."""

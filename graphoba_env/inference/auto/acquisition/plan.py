@@ -11,7 +11,8 @@ from ....compiled.jit import inner, kernel
 from .. import link
 from ..annotators.answers import NO_GOLD
 from ..annotators.likelihood import items_from
-from ..posterior import MIN_KEPT, Posterior
+from ..posterior import Posterior
+from ..sequential import MIN_KEPT
 from ..solvers.block import Block, Column
 
 Vertices = np.ndarray | slice | int

@@ -8,6 +8,7 @@ checked, each cell then moves towards the annotator's own counts (Dawid and Sken
 Counts are stored only at the labels that an annotator has used, so memory follows the answers.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -115,9 +116,9 @@ def confusion_of(confusions: Confusions, annotator: int) -> np.ndarray:
     return matrix
 
 
-@kernel
-def pair_chances(confusions: Confusions, answers: Answers) -> np.ndarray:
-    """Return (P, K + 1): for each pair of `answers`, its label's row of its annotator's matrix."""
+@inner(allocates=True)
+def pair_logs(confusions: Confusions, answers: Answers) -> np.ndarray:
+    """Return (P, K + 1): for each pair, the log of its label's row of its annotator's matrix."""
     n_classes = len(confusions.shared)
     rows, matrix = (
         np.empty((len(answers.labels), n_classes + 1)),
@@ -129,7 +130,7 @@ def pair_chances(confusions: Confusions, answers: Answers) -> np.ndarray:
             _fill(confusions, annotator, matrix)
         for pair in range(first, last):
             for k in range(n_classes + 1):
-                rows[pair, k] = matrix[answers.labels[pair], k]
+                rows[pair, k] = math.log(matrix[answers.labels[pair], k])
     return rows
 
 

@@ -12,13 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....compiled.jit import kernel
-from ..mixture import GRID, exception_chances
+from ....compiled.jit import inner, kernel
+from ..link import row_means
+from ..mixture import GRID, exception_chances, expected_share
 from ..priors import PRIORS
 from .answers import NO_GOLD, Answers
-from .confusion import Confusions, pair_chances, prior_confusions, refitted
+from .confusion import Confusions, pair_logs, prior_confusions, refitted
 
 AMBIGUOUS_SHARE, AMBIGUOUS_ITEMS = PRIORS.ambiguous_share, PRIORS.ambiguous_items
+MISLEADING_SHARE, MISLEADING_ERROR = PRIORS.misleading_share, PRIORS.misleading_error
+MISLEADING_SHAPE = PRIORS.misleading_shape
 
 
 class Annotators(NamedTuple):
@@ -48,8 +51,9 @@ class Annotators(NamedTuple):
         n_classes = len(answers.uses)
         confusions = prior_confusions(answers)
         expected, none = _expected_misleading(confusions, answers.uses), np.zeros((n_classes, 0))
-        shape = PRIORS.misleading_shape
-        chances = exception_chances(np.float32(none), answers.uses, none, expected, shape)
+        chances = exception_chances(
+            np.float32(none), answers.uses, none, expected, MISLEADING_SHAPE
+        )
         misleading = float(chances @ GRID)
         return cls(confusions, answers.uses, AMBIGUOUS_SHARE, misleading, chances)
 
@@ -78,52 +82,65 @@ class Items(NamedTuple):
     likelihood: np.ndarray
 
 
+@kernel
 def explain(annotators: Annotators, answers: Answers) -> Items:
     """Return what the answers say about each item, taken alone."""
-    logs = np.log(pair_chances(annotators.confusions, answers))
-    return items_from(annotators, _log_sums(logs, answers), answers.gold)
+    sums = _log_sums(pair_logs(annotators.confusions, answers), answers)
+    apparent, clear, likelihood = likelihoods(
+        sums, answers.gold, annotators.shares, annotators.ambiguous, annotators.misleading
+    )
+    return Items(sums, apparent, clear, likelihood)
 
 
 def items_from(annotators: Annotators, sums: np.ndarray, gold: np.ndarray) -> Items:
     """Return the likelihoods of items whose `Items.sums` and gold classes are given."""
     shares, ambiguous, misleading = annotators[1:4]
-    return Items(sums, *_likelihoods(sums, gold, shares, ambiguous, misleading))
+    return Items(sums, *likelihoods(sums, gold, shares, ambiguous, misleading))
 
 
+@inner(allocates=True)
 def em_step(
     annotators: Annotators, answers: Answers, items: Items, chances: np.ndarray
 ) -> Annotators:
-    """Refit the annotators, given the (K, n) `chances` of each class from all but own answers."""
-    shares = chances.mean(axis=1, dtype=float)
+    """Refit the annotators, given the (K, n) `chances` of each class from all but own answers.
+
+    The chances of gold items are overwritten.
+    """
+    shares, blind = row_means(chances), np.empty(chances.shape, np.float32)
     # Where the field foresees little, its own errors would be taken for the annotators'.
     foreseen = _kappa(chances, items.likelihood) ** 2
-    known, gold = answers.gold != NO_GOLD, items.likelihood.astype(np.float32)
-    chances, blind = (
-        np.where(known, gold, chances),
-        np.where(known, gold, np.float32(shares[:, None])),
-    )
-    expected, shape = _expected_misleading(annotators.confusions, shares), PRIORS.misleading_shape
-    misleading_chances = exception_chances(chances, shares, items.apparent, expected, shape)
-    misleading = float(misleading_chances @ GRID)
-    counts, ambiguous = _expected_counts(answers, items, chances, shares, misleading)
-    counts *= foreseen
-    counts += (1 - foreseen) * _expected_counts(answers, items, blind, shares, misleading)[0]
+    for k in range(len(shares)):
+        for item in range(len(answers.gold)):
+            blind[k, item] = shares[k]
+            if answers.gold[item] != NO_GOLD:
+                blind[k, item] = chances[k, item] = items.likelihood[k, item]
+    expected = _expected_misleading(annotators.confusions, shares)
+    over_grid = exception_chances(chances, shares, items.apparent, expected, MISLEADING_SHAPE)
+    misleading = expected_share(over_grid)
+    counts = np.zeros((len(answers.labels), len(shares) + 1))
+    ambiguous = _add_counts(counts, foreseen, answers, items, chances, shares, misleading)
+    _add_counts(counts, 1 - foreseen, answers, items, blind, shares, misleading)
     checked = foreseen + (1 - foreseen) * answers.compared
     confusions = refitted(annotators.confusions, answers, counts, checked)
-    return Annotators(
-        confusions, shares, ambiguous, misleading, misleading_chances, foreseen, expected
-    )
+    return Annotators(confusions, shares, ambiguous, misleading, over_grid, foreseen, expected)
 
 
+@kernel(allocates=False)
 def _expected_misleading(confusions: Confusions, shares: np.ndarray) -> float:
     """The prior expects more shared mistakes of annotators who make more of their own."""
-    skills, volumes = confusions.skills, confusions.answers.volumes + 1e-9
-    skill = volumes @ skills**4 / (volumes @ skills**3)  # those who guess mislead nobody
-    error = 1 - skill * shares @ confusions.shared.diagonal() - (1 - skill) * shares @ shares
-    return PRIORS.misleading_share * -math.expm1(-error / PRIORS.misleading_error) + 1e-4
+    skilled = total = 0.0
+    for annotator in range(len(confusions.skills)):
+        own = confusions.skills[annotator]
+        # Those who guess mislead nobody.
+        weight = (confusions.answers.volumes[annotator] + 1e-9) * own * own * own
+        skilled, total = skilled + weight * own, total + weight
+    skill, error = skilled / total, 1.0
+    for k in range(len(shares)):
+        error -= shares[k] * (skill * confusions.shared[k, k] + (1 - skill) * shares[k])
+    return MISLEADING_SHARE * -math.expm1(-error / MISLEADING_ERROR) + 1e-4
 
 
-@kernel
+@inner(allocates=True)
 def _log_sums(logs: np.ndarray, answers: Answers) -> np.ndarray:
     sums = np.zeros((logs.shape[1] + 1, len(answers.items)))
     for item in range(len(answers.items)):
@@ -135,9 +152,10 @@ def _log_sums(logs: np.ndarray, answers: Answers) -> np.ndarray:
 
 
 @kernel
-def _likelihoods(
+def likelihoods(
     sums: np.ndarray, gold: np.ndarray, shares: np.ndarray, ambiguous: float, misleading: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the last three arrays of `Items`."""
     n_classes, n = len(shares), len(gold)
     apparent, clear = np.empty((n_classes, n)), np.empty((n_classes, n))
     likelihood = np.empty((n_classes, n))
@@ -165,17 +183,19 @@ def _likelihoods(
     return apparent, clear, likelihood
 
 
-@kernel
-def _expected_counts(
+@inner(allocates=True)
+def _add_counts(
+    counts: np.ndarray,
+    weight: float,
     answers: Answers,
     items: Items,
     chances: np.ndarray,
     shares: np.ndarray,
     misleading: float,
-) -> tuple[np.ndarray, float]:
-    """The E-step: `Confusions.counts`, and the share of ambiguous items."""
+) -> float:
+    """The E-step: add weighted `Confusions.counts`, and return the share of ambiguous items."""
     n_classes, n = chances.shape
-    counts, state = np.zeros((len(answers.labels), n_classes + 1)), np.empty(n_classes + 1)
+    state = np.empty(n_classes + 1)
     ambiguous, repeated = AMBIGUOUS_ITEMS * AMBIGUOUS_SHARE, AMBIGUOUS_ITEMS
     for item in range(n):
         total, state[n_classes] = 0.0, 0.0
@@ -184,15 +204,16 @@ def _expected_counts(
             state[k] = prior * items.clear[k, item]
             state[n_classes] += prior * (items.apparent[k, item] - items.clear[k, item])
             total += prior * items.apparent[k, item]
+        share = weight / total
         for answer in range(answers.starts[item], answers.starts[item + 1]):
             for k in range(n_classes + 1):
-                counts[answers.pairs[answer], k] += state[k] / total
+                counts[answers.pairs[answer], k] += share * state[k]
         if answers.starts[item + 1] - answers.starts[item] > 1:
             ambiguous, repeated = ambiguous + float(state[n_classes]) / total, repeated + 1
-    return counts, ambiguous / repeated
+    return ambiguous / repeated
 
 
-@kernel
+@inner(allocates=True)
 def _kappa(chances: np.ndarray, likelihood: np.ndarray) -> float:
     """Cohen's κ between the likeliest class by the cavities and by the answers, or 0 if lower."""
     n_classes, n = chances.shape

@@ -1,5 +1,7 @@
 """Columns of the field's covariance C that are kept up to date as it shrinks."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +22,47 @@ class Column(NamedTuple):
     vertex: int
     values: np.ndarray
     coefficients: np.ndarray = _NONE
+
+    def as_columns(self) -> Columns:
+        """Return it as a round of one."""
+        return Columns(np.array([self.vertex]), self.values[None], self.coefficients[None])
+
+
+class Columns(NamedTuple):
+    """The columns of C at P vertices, as the rows of `values` and `coefficients`.
+
+    Attributes:
+        coefficients: as in `Column`, over (*rows, *vertices).
+    """
+
+    vertices: np.ndarray
+    values: np.ndarray
+    coefficients: np.ndarray
+
+    def mixed(self, mixing: np.ndarray) -> Columns:
+        """Return the combinations that a (P, P) lower triangle with a diagonal of ones gives."""
+        if len(mixing) == 1:
+            return self
+        return Columns(self.vertices, mixing @ self.values, mixing @ self.coefficients)
+
+    def last(self) -> Column:
+        """Return the last of them."""
+        return Column(self.vertices.item(-1), self.values[-1], self.coefficients[-1])
+
+
+@kernel(fastmath=True)
+def shrunk(diagonal: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return the diagonal of C − valuesᵀ·diag(weights)·values.
+
+    No term takes more than nine tenths of it, which only matters where it was sampled.
+    """
+    out = np.empty(len(diagonal), np.float32)
+    for term in range(len(weights)):
+        for vertex in range(len(out)):
+            less = diagonal[vertex] - weights[term] * values[term, vertex] ** 2
+            out[vertex] = max(less, np.float32(0.1) * diagonal[vertex])
+        diagonal = out
+    return out
 
 
 class Block:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..components.basis import ALL, Prior, Rows, random_signs
-from .block import Block, Column
+from .block import Block, Column, Columns, shrunk
 from .gram import Gram
 from .systems import System, sampled_variances
 
@@ -67,13 +67,17 @@ class Covariance:
 
     def block(self, vertices: np.ndarray) -> Block:
         """Return C[:, vertices], through only the basis functions that touch them or an answer."""
-        basis, kept = self._prior.basis.restricted(np.append(self._rows, vertices))
-        prior = Prior(basis, self._prior.variances)
-        answered, own = np.split(np.arange(basis.n_rows), [len(self._rows)])
-        weights = prior.weights(np.eye(len(vertices)), own)
-        explained = self._solve(basis.expand_at(weights, answered))
-        weights -= prior.weights(explained, answered)
-        return Block(vertices, self._prior.basis.expand(weights, kept), -explained, self._system)
+        weights, kept, coefficients = self._weights_of(vertices)
+        return Block(vertices, self._prior.basis.expand(weights, kept), coefficients, self._system)
+
+    def columns(self, vertices: np.ndarray) -> Columns:
+        """Return the columns of C at a round's vertices, for one pass over the basis."""
+        if len(vertices) == 1:
+            return self.column(vertices.item()).as_columns()
+        weights, kept, coefficients = self._weights_of(vertices)
+        values = np.ascontiguousarray(self._prior.basis.expand(weights, kept).T)
+        own = np.eye(len(vertices), dtype=np.float32)
+        return Columns(vertices, values, np.hstack([coefficients.T, own]))
 
     def weighted_squares(
         self, weights: np.ndarray, width: int, rng: np.random.Generator
@@ -96,14 +100,18 @@ class Covariance:
 
     def shrink(self, column: Column, weight: float) -> None:
         """Subtract weight·column·columnᵀ. No array changes in place, so copies may share them."""
-        self._rows = np.append(self._rows, column.vertex)
-        self._unstacked = (*self._unstacked, column.coefficients)
-        self._later_weights = np.append(self._later_weights, np.float32(weight))
-        # The floor only matters where the variances were sampled.
-        less = self.diagonal - np.float32(weight) * column.values**2
-        self.diagonal, self.latest = np.maximum(less, 0.1 * self.diagonal), (column, weight)
-        variance = float(column.values[column.vertex])
-        self._precisions = np.append(self._precisions, weight / max(1 - weight * variance, 1e-3))
+        self.shrink_by(column.as_columns(), np.array([weight], np.float32))
+
+    def shrink_by(self, columns: Columns, weights: np.ndarray) -> None:
+        """`shrink` by each column in turn. Each allows for those before it."""
+        vertices, values, coefficients = columns
+        self._rows = np.concatenate([self._rows, vertices])
+        self._unstacked = (*self._unstacked, *coefficients)
+        self._later_weights = np.concatenate([self._later_weights, weights])
+        self.diagonal = shrunk(self.diagonal, values, weights)
+        self.latest = columns.last(), weights.item(-1)
+        added = weights / np.maximum(1 - weights * values[:, vertices].diagonal(), 1e-3)
+        self._precisions = np.concatenate([self._precisions, added])
         if len(self._later_weights) >= MAX_LATER:
             rows, places = np.unique(self._rows, return_inverse=True)
             precision = np.maximum(np.bincount(places, self._precisions), 1e-9)
@@ -120,6 +128,16 @@ class Covariance:
         self._system, self._rows, self._precisions = system, answered, system.precision
         self._later, self._unstacked = np.zeros((0, len(answered)), np.float32), ()
         self._later_weights = np.zeros(0, np.float32)
+
+    def _weights_of(self, vertices: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The weights in C[:, vertices], the functions that they are of, and the coefficients."""
+        basis, kept = self._prior.basis.restricted(np.append(self._rows, vertices))
+        prior = Prior(basis, self._prior.variances)
+        answered, own = np.split(np.arange(basis.n_rows), [len(self._rows)])
+        weights = prior.weights(np.eye(len(vertices)), own)
+        explained = self._solve(basis.expand_at(weights, answered))
+        weights -= prior.weights(explained, answered)
+        return weights, kept, -explained
 
     def _explained(self, weights: np.ndarray) -> np.ndarray:
         """W·F[rows]·weights."""

@@ -1,12 +1,5 @@
-"""`auto` on graphs that break the usual assumptions: accuracy, calibration and batches.
+"""`auto` on graphs that break the usual assumptions: accuracy, calibration and batches."""
 
-python benchmarks/auto_robustness.py [--seeds 20] [--graphs NAME ...]
-
-"No graph" is the better of `optkg` with independent vertices and of always guessing the commoner
-class. ECE is the expected calibration error, in ten equal bins, of a batch fit to 250 labels.
-"""
-
-import argparse
 from functools import partial
 from typing import Any
 
@@ -15,6 +8,9 @@ import numpy as np
 
 import graphoba_env as oba
 from graphoba_env.inference.auto import fit_auto
+
+from ..page import Output
+from .scoring import calibration_error, three
 
 STEPS = 100, 250, 500
 N_VERTICES = 1000
@@ -62,14 +58,13 @@ def play(env: Any, name: str, seed: int, budget: int, batch: int = 1) -> tuple[l
     return accuracies, np.array(rows)
 
 
-def calibration_error(env: Any, rows: np.ndarray) -> float:
+def error_of_a_batch_fit(env: Any, rows: np.ndarray) -> float:
     beliefs = fit_auto(env.beliefs.graph, *rows.T)
-    confidence, right = beliefs.marginals.max(axis=1), beliefs.predictions() == env.problem.truth
-    gaps = np.bincount(np.minimum(confidence * 10, 9).astype(int), confidence - right)
-    return np.abs(gaps).sum() / len(right)
+    right = beliefs.predictions() == env.problem.truth
+    return calibration_error(beliefs.marginals.max(axis=1), right)
 
 
-def measure(options: dict[str, Any], seeds: int) -> str:
+def measure(options: dict[str, Any], seeds: int) -> list[str]:
     env, blind = (
         gym.make(**options, budget=STEPS[-1], inference=model).unwrapped
         for model in ("auto", "independent")
@@ -77,8 +72,8 @@ def measure(options: dict[str, Any], seeds: int) -> str:
     table = []
     for seed in range(seeds):
         accuracies, rows = play(env, "auto", seed, STEPS[-1])
-        errors = [calibration_error(env, rows[:250])]
-        errors.append(calibration_error(env, play(blind, "uniform", seed, 250)[1]))
+        errors = [error_of_a_batch_fit(env, rows[:250])]
+        errors.append(error_of_a_batch_fit(env, play(blind, "uniform", seed, 250)[1]))
         commoner = np.bincount(env.problem.truth).max() / len(env.problem.truth)
         batches = play(env, "auto", seed, 250, batch=25)[0]
         table.append(
@@ -86,18 +81,11 @@ def measure(options: dict[str, Any], seeds: int) -> str:
         )
     auto, no_graph, commoner, batches, errors = np.split(np.mean(table, axis=0), [3, 6, 7, 9])
     columns = auto, np.maximum(no_graph, commoner), batches, errors
-    return " | ".join(" ".join(f"{value:.3f}" for value in column) for column in columns)
+    return [three(*column) for column in columns]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--graphs", nargs="+", default=list(GRAPHS), choices=list(GRAPHS))
-    options = parser.parse_args()
-    print("graph | auto at 100 250 500 | no graph | batches of 25 at 100 250 | ECE: chosen, random")
-    for name in options.graphs:
-        print(name, "|", measure(GRAPHS[name], options.seeds), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def rows(seeds: int = 20, graphs: str = " ".join(GRAPHS)) -> Output:
+    batches, errors = "Batches of 25, at 100, 250", "ECE chosen, random"
+    yield "Graph", "`auto` at 100, 250, 500", "No graph", batches, errors
+    for name in graphs.split():
+        yield name, *measure(GRAPHS[name], seeds)

@@ -1,22 +1,20 @@
-"""`auto` beside its peers, in one run. Needs `pip install graphlearning crowd-kit`.
-
-python benchmarks/auto_peers.py graphlearning [--seeds 20]
-python benchmarks/auto_peers.py crowd-kit
+"""`auto` beside graphlearning, in one run. Needs `pip install graphlearning`.
 
 Times are CPU times. A decision includes learning from its label; what a method works out once for
 a graph is timed apart.
 """
 
-import argparse
 import time
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 import graphoba_env as oba
+
+from ..page import Output
+from .scoring import three
 
 STEPS = 50, 100, 250
 
@@ -51,7 +49,7 @@ def play_sigma_optimal(env: Any, seed: int, weights: Any, covariance: np.ndarray
     return accuracies
 
 
-def beside_graphlearning(seeds: int) -> None:
+def rows(seeds: int = 10) -> Output:
     blind: Any = gym.make("GraphOBA-Cora-v0", inference="independent").unwrapped
     play_auto(gym.make("GraphOBA-v0", inference="auto", budget=250).unwrapped, 0)  # compiles
     start = time.process_time()
@@ -70,39 +68,7 @@ def beside_graphlearning(seeds: int) -> None:
         for name, play in players.items():
             start = time.process_time()
             runs[name].append([*play(seed), (time.process_time() - start) / STEPS[-1] * 1000])
-    print(f"accuracy at {STEPS} labels | ms a decision | s to set up")
-    for (name, rows), seconds in zip(runs.items(), set_up, strict=True):
-        *accuracies, milliseconds = np.mean(rows, axis=0)
-        print(name, *np.round(accuracies, 3), f"| {milliseconds:.2f} | {seconds:.2f}")
-
-
-def beside_crowd_kit() -> None:
-    from crowdkit.aggregation import DawidSkene
-
-    print("crowd | Dawid–Skene | infer, and its mean confidence | the same without workers")
-    for name in "RTE", "Dog", "Web":
-        problem = gym.make(f"GraphOBA-{name}-v0").unwrapped.problem
-        answers = pd.DataFrame(problem.answers, columns=["task", "worker", "label"])
-        truth = pd.Series(problem.truth)[problem.truth >= 0]
-        peer = DawidSkene(n_iter=100).fit_predict(answers)
-        cells = [name, f"{np.mean(peer[truth.index] == truth):.4f}"]
-        for table in answers, answers.drop(columns="worker"):
-            ours = oba.infer(None, table).astype({"vertex": int}).set_index("vertex")
-            right = ours.label.astype(int)[truth.index] == truth
-            cells.append(f"{right.mean():.4f} {ours.confidence[truth.index].mean():.3f}")
-        print(" | ".join(cells))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer", choices=["graphlearning", "crowd-kit"])
-    parser.add_argument("--seeds", type=int, default=20)
-    options = parser.parse_args()
-    if options.peer == "graphlearning":
-        beside_graphlearning(options.seeds)
-    else:
-        beside_crowd_kit()
-
-
-if __name__ == "__main__":
-    main()
+    yield "Labels", *STEPS, "ms a decision", "s to set up"
+    for (name, measured), seconds in zip(runs.items(), set_up, strict=True):
+        *accuracies, milliseconds = np.mean(measured, axis=0)
+        yield name, *map(three, accuracies), f"{milliseconds:.2f}", f"{seconds:.2f}"

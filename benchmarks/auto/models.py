@@ -14,7 +14,7 @@ from .scoring import Outcome, as_labels, mean_of, outcome, three
 GOLD = 10, 20, 50, 100
 
 
-def gpt() -> Output:
+def gpt(seeds: int = 5) -> Output:
     cora, answers = task("coragpt"), load("coragpt").answers
     said = pd.Series(answers[:, 2], answers[:, 0])
     yield "GPT's answers", "Accuracy", "Claimed"
@@ -34,14 +34,17 @@ def gpt() -> Output:
         yield "Gold labels, in rounds of 10", *GOLD, "Claimed at 100"
         for name, given in {
             "alone": {"labels": None},
-            "with GPT's as labels": {"labels": said},
-            "with GPT's as `predictions`": {"labels": None, "predictions": said},
+            "with all of GPT's answers": {"labels": said},
         }.items():
-            found = _buy_gold(cora, given)
+            runs = [_buy_gold(cora, given, seed) for seed in range(seeds)]
+            found = {n: mean_of([run[n] for run in runs]) for n in GOLD}
             yield name, *(three(found[n].accuracy) for n in GOLD), found[GOLD[-1]].claim
 
 
-def _buy_gold(cora: Task, given: dict[str, object]) -> dict[int, Outcome]:
+def _buy_gold(cora: Task, given: dict[str, object], seed: int) -> dict[int, Outcome]:
+    """`suggest` is deterministic, so each run rules out another tenth of the items."""
+    excluded = np.random.default_rng(seed).random(len(cora.truth)) < 0.1
+    cora = cora._replace(inputs=cora.inputs | {"exclude": excluded})
     gold, found, campaign = [], {}, cora.campaign(**given)
     while len(gold) < GOLD[-1]:
         gold += campaign.suggest(10).vertex.tolist()

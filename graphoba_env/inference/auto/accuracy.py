@@ -33,14 +33,18 @@ def accuracy_interval(
     misleading = rng.choice(GRID, N_DRAWS, p=annotators.misleading_chances)
     draws = logit(np.clip(expected - slope * (misleading - annotators.misleading), 1e-4, 1 - 1e-4))
 
+    has_source = bool(len(posterior.fit.weights))
+    n_seen = len(posterior.answered) + (PRIORS.source_answers if has_source else 1)
     variance = PRIORS.accuracy_spread**2
-    variance += PRIORS.accuracy_spread_one_item**2 / (len(posterior.answered) + 1)
+    variance += PRIORS.accuracy_spread_one_item**2 / n_seen
     of_answered = (1 - right) @ answered / ((1 - right).sum() + 1e-9)
     unchecked = of_answered * (1 - annotators.confusions.checked)
     variance += (PRIORS.accuracy_spread_unchecked * unchecked) ** 2
     draws += np.sqrt(variance) * rng.standard_normal(N_DRAWS)
     patches = PRIORS.accuracy_spread_patches * np.sqrt(hidden_errors)
-    draws -= patches * np.abs(rng.standard_normal(N_DRAWS))
+    # Patches can only cost accuracy, but a source's own confidence is already lowered for them.
+    noise = rng.standard_normal(N_DRAWS)
+    draws -= patches * (noise / 2 if has_source else np.abs(noise))
     shares = (rng.binomial(len(right), expit(draws)) + n_gold) / n
     low, high = np.quantile(shares, [(1 - level) / 2, (1 + level) / 2])
     mean = (right.sum() + n_gold) / n

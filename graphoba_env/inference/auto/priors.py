@@ -51,7 +51,7 @@ class Priors:
     outliers: float = 0.2  # their share, over the share of errors that the field itself expects
     outliers_shape: float = 3.0
     doubtful_power: float = 0.3  # how far picked items understate the sharpness, by their doubt
-    central_power: float = 1.3  # and by their low variance
+    central_power: float = 0.9  # and by their low variance
 
     # Annotators.
     skill: float = 0.91  # the chance of not guessing
@@ -69,6 +69,7 @@ class Priors:
     ambiguous_share: float = 0.1
     ambiguous_items: float = 20.0
     ambiguous_answers: float = 8.0
+    ambiguous_worth: float = 0.6  # of all the answers about an ambiguous item, in answers
     misleading_share: float = 0.16  # at most: it rises with the annotators' own error
     misleading_error: float = 0.09  # the own error at which it is 63% of that
     misleading_shape: float = 1.2

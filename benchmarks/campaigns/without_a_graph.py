@@ -81,7 +81,7 @@ def _our_curves(job: Task, size: int, score: Score, seeds: int, aim: int | None)
     return np.transpose(curves)
 
 
-def _rows(job: Task, score: Score, aim: int | None, seeds: int, singles: bool) -> Output:
+def _rows(job: Task, score: Score, aim: int | None, seeds: int, single_seeds: int) -> Output:
     texts = job.inputs.get("texts")
     features = job.inputs["features"] / 16 if texts is None else text_features(texts)
     with warnings.catch_warnings(action="ignore"):
@@ -102,21 +102,21 @@ def _rows(job: Task, score: Score, aim: int | None, seeds: int, singles: bool) -
         yield name, *map(mean_and_error, cells), ""
     ours = {"`suggest`": (ROUND, None)}
     ours |= {"`suggest --aim spam`": (ROUND, aim)} if aim else {}
-    ours |= {"`suggest`, single picks": (1, None)} if singles else {}
+    ours |= {"`suggest`, single picks": (1, None)} if single_seeds else {}
     with same_items():
         for name, (size, aimed_at) in ours.items():
-            curves = _our_curves(job, size, score, seeds, aimed_at)
+            curves = _our_curves(job, size, score, seeds if size > 1 else single_seeds, aimed_at)
             behind = np.flatnonzero(curves.mean(axis=1) < goal).max(initial=-1)
             from_then = f"{ROUND * (behind + 2)}" if behind + 1 < len(curves) else "never"
             yield name, *(mean_and_error(curves[n // ROUND - 1]) for n in SHOWN), from_then
 
 
-def rows(seeds: int = 6, singles: bool = True) -> Output:
+def rows(seeds: int = 12, single_seeds: int = 4) -> Output:
     """Accuracy or F1 at 100 and 300 labels. Each peer's cell is its best setting, in hindsight."""
     for title, job, score, aim in [
         ("SMS with 3% spam, F1", rare_spam(), f1_score, 1),
         ("Digits, accuracy", task("digits"), accuracy, None),
     ]:
-        yield ""
+        yield ""  # ends the table before
         yield title, *(f"{n} labels" for n in SHOWN), "Labels to pass the best peer's 300"
-        yield from _rows(job, score, aim, seeds, singles)
+        yield from _rows(job, score, aim, seeds, single_seeds)

@@ -9,7 +9,8 @@ from graphoba_env import Beliefs, kernel
 # An annotator knows an item's class with a chance, their *skill*, and otherwise guesses.
 SKILLS = np.linspace(0.0, 0.96, 9)
 # The prior over `SKILLS` is exp(tilt × skill). The tilt rises with the log of the relative price.
-TILT, PRICE_TILT = 0.5, 1.5
+# It is hopeful, which gives everyone a trial.
+TILT, PRICE_TILT = 2.3, 1.15
 # An annotator's guesses follow their other answers, and everyone's with the weight of so many.
 GUESS_ANSWERS = 6.0
 # The share of annotators who give one class out of habit, and how often they then give it.
@@ -36,7 +37,6 @@ class Skills:
         habits: (W,) the chance that each mostly gives one class, whatever the item.
         shares: (K,) how often each label is given, habits aside.
         field: (N, K) `held_out`, moved to those shares.
-        marginals: (N, K) the chance of each class, if the skills are these.
         answers: (3, M) the item, annotator and label of each answer.
         foreseen: (M,) the chance that each answer is right, from all but itself.
         guessed: (M,) the chance that its annotator would have guessed it.
@@ -62,20 +62,13 @@ class Skills:
         field *= (1 - DISTRUST) / field.sum(axis=1, keepdims=True)
         self.field = np.ascontiguousarray(field + DISTRUST * self.shares)
         self.gold = np.array(gold)
-        self.chances, self.marginals, self.foreseen = _fit(
-            prior, self.field, self.answers, self.guessed, self.gold
-        )
+        self.chances, self.foreseen = _fit(prior, self.field, self.answers, self.guessed, self.gold)
 
     def moments(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the (W,) mean and standard deviation of each skill. Gold has 1 and 0."""
         mean = self.chances @ SKILLS
         deviation = np.sqrt(np.maximum(self.chances @ SKILLS**2 - mean**2, 0))
         return np.where(self.gold, 1.0, mean), deviation * ~self.gold
-
-    def testing_power(self) -> np.ndarray:
-        """Return (N,) how well an answer on each item would show its annotator's skill, 0 to 1."""
-        excess = self.marginals - self.shares
-        return (excess**2 / (self.marginals + self.shares)).sum(axis=1) / 2
 
 
 def relative_log_prices(beliefs: Beliefs) -> np.ndarray:
@@ -121,8 +114,8 @@ def _habits(uses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 @kernel
 def _fit(
     prior: np.ndarray, field: np.ndarray, answers: np.ndarray, guessed: np.ndarray, gold: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Pass messages between items and annotators. Returns `chances`, `marginals`, `foreseen`."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pass messages between items and annotators. Returns `chances` and `foreseen`."""
     chances, marginals = prior.copy(), field.copy()
     for worker in range(len(chances)):
         _normalise(chances[worker])
@@ -146,7 +139,7 @@ def _fit(
             of_item[label] *= lifts[answer]
             _normalise(of_item)
             _normalise(of_worker)
-    return chances, marginals, foreseen
+    return chances, foreseen
 
 
 @kernel(allocates=False, forceinline=True)

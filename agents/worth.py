@@ -10,14 +10,14 @@ from .skills import Skills
 
 # The deviation of a skill of which nothing is known.
 UNKNOWN = 0.3
-# An annotator's errors repeat: so many of their answers halve what one more teaches the field.
-TIRING_ANSWERS = 200
+# An annotator's errors repeat, so the field gains little from more than so many of their answers.
+TIRING_ANSWERS = 300
 
 
 class Preferences(NamedTuple):
     """The weights of the terms in the logarithm of a pair's worth.
 
-    The defaults are those of `auto`, tuned on Market.
+    The defaults are those of `auto`, tuned on Market by `tools/tune_preferences.py`.
 
     Attributes:
         skill: On the log of the annotator's expected skill.
@@ -25,25 +25,19 @@ class Preferences(NamedTuple):
         early_thrift: The same, while money is left.
         optimism: On the deviation of their skill, while money is left to use what is learnt.
         gold: For a gold annotator.
-        fatigue: Against log(1 + their answers / `TIRING_ANSWERS`), where items inform each other.
-        patience: Against each of their pending answers, while their skill is unknown.
-        testing: On how much the answer would show of their skill, while money is left.
-        sureness: On how settled the item is, while money is left and their skill is unknown.
+        patience: Against log(1 + their pending answers), while their skill is unknown.
         overlap: For an item that has an answer, which the new one checks and is checked by.
         early_overlap: The same, while money is left and their skill is unknown.
     """
 
-    skill: float = 1.6
-    thrift: float = 1.1
-    early_thrift: float = 0.0
-    optimism: float = 0.2
+    skill: float = 1.35
+    thrift: float = 1.38
+    early_thrift: float = 0.38
+    optimism: float = 0.05
     gold: float = -0.3
-    fatigue: float = 1.5
-    patience: float = 0.6
-    testing: float = 1.2
-    sureness: float = 0.0
-    overlap: float = 0.8
-    early_overlap: float = 0.8
+    patience: float = 0.7
+    overlap: float = 0.2
+    early_overlap: float = 0.3
 
 
 class Worth:
@@ -71,22 +65,17 @@ class Worth:
         to_learn = deviation / UNKNOWN * share_left
         logs = preferences.skill * np.log(mean + 0.01) + preferences.optimism * to_learn
         shared = (1 + np.tanh(trust / 2)) / 2 if graph.n_edges or graph.features is not None else 0
-        tiredness = np.log1p(shared * beliefs.n_answers / TIRING_ANSWERS)
-        logs += np.where(skills.gold, preferences.gold, -preferences.fatigue * tiredness)
+        tiredness = 2 * np.log1p((shared * beliefs.n_answers / TIRING_ANSWERS) ** 2)
+        logs += np.where(skills.gold, preferences.gold, -tiredness)
         if beliefs.prices is not None:
             prices = beliefs.prices / beliefs.prices.max()
             thrift = preferences.thrift + preferences.early_thrift * (2 * share_left - 1)
             logs -= thrift * np.log(np.where(prices > 0, prices, 1))
-        answered = beliefs.n_labels > 0
-        teaching = preferences.testing * skills.testing_power()
-        second, best = np.sort(skills.marginals, axis=1)[:, -2:].T
-        teaching += preferences.sureness * np.log((best + 0.1) / (second + 0.1))
-        teaching += preferences.early_overlap * answered
-        logs = logs[self._workers] + (preferences.overlap * answered)[items]
-        logs += teaching[items] * to_learn[self._workers]
+        overlap = preferences.overlap + preferences.early_overlap * to_learn
+        logs = logs[self._workers] + (beliefs.n_labels > 0)[items] * overlap[self._workers]
         self._factors = np.exp(np.maximum(logs - logs.max(), -50))
 
     def factors(self) -> np.ndarray:
         """Return the (A,) factors, allowing for the answers that are pending now."""
         waiting = np.bincount(self._workers[self._beliefs.pending], minlength=len(self.accuracies))
-        return self._factors * np.exp(-(self._impatience * waiting).clip(-50, 50))[self._workers]
+        return self._factors * ((1 + waiting) ** -self._impatience)[self._workers]

@@ -11,7 +11,7 @@ from graphoba_env import AutoBeliefs, Beliefs, Graph
 from ..auto import Auto
 from ..offer import Offer
 from ..skills import SKILLS, Skills
-from ..worth import Worth
+from ..worth import Preferences, Worth
 from .terms import ITEM_TERMS, WORKER_INPUTS, feature_geometry, item_terms, worker_inputs
 from .weights import Weights
 
@@ -25,7 +25,7 @@ class Corrections(Weights):
 
     A network of two ReLU layers, shared by all annotators, revises the posterior of each one's
     skill. A pair's score is `auto`'s value of the item, times the annotator's worth under that
-    posterior, times the exponential of a weighted sum of the item's terms.
+    posterior and the `preferences`, times the exponential of a weighted sum of the item's terms.
 
     Attributes:
         first: (I, H) weights on an annotator's inputs.
@@ -33,6 +33,7 @@ class Corrections(Weights):
         second: (H, H) weights of the second layer.
         second_bias: (H,) biases of the second layer.
         last: (H, G) weights that give the change in the log chance of each level of skill.
+        preferences: How skill, price and exploration are weighed, as in `auto`.
         item_weights: The weight of each of an item's terms.
         origin: How it was trained, as plain data.
 
@@ -43,6 +44,7 @@ class Corrections(Weights):
     VERSION = 2
     COLUMNS = {  # noqa: RUF012
         "first": WORKER_INPUTS,
+        "preferences": Preferences._fields,
         "item_weights": ITEM_TERMS,
     }
 
@@ -51,6 +53,7 @@ class Corrections(Weights):
     second: np.ndarray
     second_bias: np.ndarray
     last: np.ndarray
+    preferences: np.ndarray
     item_weights: np.ndarray
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
@@ -61,6 +64,7 @@ class Corrections(Weights):
             "second": (width, width),
             "second_bias": (width,),
             "last": (width, len(SKILLS)),
+            "preferences": (len(Preferences._fields),),
             "item_weights": (len(ITEM_TERMS),),
         }
 
@@ -83,6 +87,7 @@ class CorrectedAuto(Auto):
     def __init__(self, corrections: Corrections) -> None:
         super().__init__()
         self._corrections = corrections
+        self.preferences = Preferences(*corrections.preferences.tolist())
         self._graph: Graph | None = None
         self.judged: tuple[np.ndarray, np.ndarray] | None = None
 

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from graphoba_env import GraphOBAEnv
 
 from ..skills import SKILLS
+from ..worth import Preferences
 from .corrections import FLOOR, Corrections
 from .lessons import ItemLessons, SkillLessons, play
 from .terms import ITEM_TERMS, WORKER_INPUTS
@@ -29,6 +30,9 @@ WIDTH, LEARNING_RATE, WEIGHT_DECAY = 32, 5e-3, 0.05
 SHARPNESS = 4.0
 # The cost of a correction's square, in mean gains. It keeps `auto`'s choice where lessons are few.
 CAUTION = 0.3
+# The network's skills are calibrated where `auto`'s are hopeful, so they need their own weights.
+# These come from `tools/tune_preferences.py`, and training leaves them as they are.
+PREFERENCES = Preferences(1.35, 1.1, 0.35, 0.3, -0.5, 0.7, 0.2, 0.3)
 
 Lessons = TypeVar("Lessons", ItemLessons, SkillLessons)
 
@@ -96,8 +100,9 @@ class Hindsight:
     def weights(self, **origin: object) -> Corrections:
         """Export the policy as it stands."""
         arrays = (array.numpy(force=True).T for array in self._model.parameters())
-        first, first_bias, second, second_bias, last, items = arrays
-        return Corrections(first, first_bias, second, second_bias, last, items[:, 0], origin=origin)
+        names = "first", "first_bias", "second", "second_bias", "last", "item_weights"
+        weights = dict(zip(names, map(np.squeeze, arrays), strict=True))
+        return Corrections(**weights, preferences=np.array(PREFERENCES), origin=origin)
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Return the weights and Adam's moments, by name. The lessons are not among them."""

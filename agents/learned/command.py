@@ -15,7 +15,7 @@ def train(
     ] = None,
     steps: Annotated[
         int | None,
-        typer.Option(help="Env steps in all.", show_default="1000000; 200000 by hindsight"),
+        typer.Option(help="Env steps in all.", show_default="1000000; 100000 by hindsight"),
     ] = None,
     settings: Annotated[
         list[str] | None,

@@ -32,7 +32,7 @@ SHARPNESS = 4.0
 CAUTION = 0.3
 # The network's skills are calibrated where `auto`'s are hopeful, so they need their own weights.
 # These come from `tools/tune_preferences.py`, and training leaves them as they are.
-PREFERENCES = Preferences(1.35, 1.1, 0.35, 0.3, -0.5, 0.7, 0.2, 0.3)
+PREFERENCES = Preferences(1.23, 1.45, 0.36, 0.6, -0.25, 0.29, 0.52, 1.04)
 
 Lessons = TypeVar("Lessons", ItemLessons, SkillLessons)
 

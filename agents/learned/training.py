@@ -24,7 +24,7 @@ from .settings import (
 from .weights import Weights
 
 DEFAULT_ENV = "GraphOBA-Random-v0"
-DEFAULT_STEPS = {"ppo": 1_000_000, "hindsight": 200_000}
+DEFAULT_STEPS = {"ppo": 1_000_000, "hindsight": 100_000}
 # Clear of the suite's seeds and of the small ones that people evaluate on.
 TRAINING_SEEDS = range(2 * RESERVED_SEEDS.stop, 4_000_000_000)
 # The learning rate falls in a straight line to this share of its first value.
@@ -62,7 +62,7 @@ def train(
     Args:
         out: The folder for the agent, the checkpoint and the learning curve.
         env: A registered id; "GraphOBA-Random-v0" by default.
-        steps: Env steps in all, rounded up to a whole update; by default a million, or 200,000
+        steps: Env steps in all, rounded up to a whole update; by default a million, or 100,000
             by hindsight.
         seed: Picks the first weights and the graphs; 0 by default.
         method: "ppo" trains a `Network` that scores vertices. "hindsight" trains `Corrections`,

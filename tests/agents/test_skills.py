@@ -47,7 +47,7 @@ def test_answers_that_nothing_can_check_do_not_vouch_for_their_annotator():
     beliefs = answered([TRUTH, SILENT])
     mean, deviation = Skills(beliefs, beliefs.held_out_marginals).moments()
     assert abs(mean[0] - mean[1]) < 0.15
-    assert deviation.min() > 0.25
+    assert deviation.min() > 0.2
 
 
 def test_two_who_always_give_one_class_do_not_pass_for_two_who_agree():

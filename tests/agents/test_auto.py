@@ -73,9 +73,12 @@ def test_a_batch_is_distinct_and_labelable_and_changes_nothing():
 
 
 def test_audits_expose_meaningless_edges():
-    graph, truth = planted(affinity=1)
-    beliefs = play(oba.AutoBeliefs(graph), truth, 200)
-    assert beliefs.marginals.max(axis=1).mean() < accuracy(beliefs, truth) + 0.06
+    gaps = []
+    for seed in range(4):
+        graph, truth = planted(affinity=1, seed=seed)
+        beliefs = play(oba.AutoBeliefs(graph), truth, 200)
+        gaps.append(beliefs.marginals.max(axis=1).mean() - accuracy(beliefs, truth))
+    assert np.mean(gaps) < 0.05
 
 
 def test_asking_again_about_the_rare_class_does_not_make_workers_look_bad():

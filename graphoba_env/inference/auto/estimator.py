@@ -13,7 +13,7 @@ from .evidence import usual_weight
 from .posterior import Posterior
 from .priors import PRIORS
 from .solvers.gram import Gram, weighted_sum
-from .sources import Probabilities, Source, as_source, dominant
+from .sources import Probabilities, Source, as_source, dominant, is_sound
 
 # The weight of the consensus from which a lone annotator counts as a source.
 MIN_SOURCE_WEIGHT = 0.5
@@ -55,7 +55,7 @@ class Estimator:
 
     def fit(self, log: Log, previous: Posterior | None = None) -> Posterior:
         """Return the posterior of a log. `previous` has observed every answer in it."""
-        is_source = self._is_model | dominant(log, self.is_gold)
+        is_source = self._is_model | dominant(log, self.is_gold, self._basis.n_rows)
         if (is_source != self.is_source).any():
             previous = None
         self.is_source, theirs = is_source, is_source[log.annotators]
@@ -69,6 +69,10 @@ class Estimator:
             return self._fit(log.where(self.is_gold[log.annotators]), self._source, None)
         if previous is None or theirs.sum() != self._n_source_answers:
             posterior = self._fit(log.where(theirs), None, None)
+            rest, declared = log.where(~theirs), self._is_model[log.annotators].any()
+            if not declared and self.is_gold[rest.annotators].all() and is_sound(posterior, rest):
+                self._source, self.is_source = None, self._is_model
+                return self._fit(log, None, None)
             self._source = as_source(posterior, self._basis, self._probabilities)
             self._n_source_answers, previous = theirs.sum(), None
         return self._fit(log.where(~theirs), self._source, previous)

@@ -77,6 +77,9 @@ class Priors:
     # Sources, and errors in patches.
     dominance: float = 2.0  # a source has so many times the answers of all the rest
     source_answers: int = 30  # and more than so many
+    source_coverage: tuple[float, float] = (0.5, 0.1)  # of the items: beside people, beside gold
+    sound_hidden_errors: float = 0.25  # with fewer, one who dominates is no source
+    sound_deviations: float = 1.5  # unless it misses so much more gold than it expects to
     source_weight: float = 0.16  # of its logits, beside other answers
     source_weight_alone: float = 0.65  # and before any
     source_alone_items: float = 4.0  # the answered items at which it is halfway between

@@ -43,13 +43,31 @@ class Source(NamedTuple):
     logits: np.ndarray
 
 
-def dominant(log: Log, is_gold: np.ndarray) -> np.ndarray:
-    """Return (W,) which annotators have each answered far more than all the others together."""
+def dominant(log: Log, is_gold: np.ndarray, n_items: int) -> np.ndarray:
+    """Return (W,) which annotators have each answered far more than all the others together.
+
+    Beside people, that takes most of the items, as only a model answers: a campaign's busiest
+    worker is no worse than the rest. Beside gold alone, fewer will do.
+    """
     volume = np.bincount(log.annotators, minlength=len(is_gold))
     ranked = np.sort(volume[~is_gold])[::-1]
     rest = len(log.annotators) - ranked.cumsum()
-    ahead = (ranked > np.maximum(PRIORS.dominance * rest, PRIORS.source_answers)) & (rest > 0)
+    coverage = np.where(rest > volume[is_gold].sum(), *PRIORS.source_coverage)
+    enough = np.maximum(coverage * n_items, PRIORS.source_answers)
+    ahead = (ranked > np.maximum(PRIORS.dominance * rest, enough)) & (rest > 0)
     return ~is_gold & (volume >= ranked[ahead].max()) if ahead.any() else np.zeros_like(is_gold)
+
+
+def is_sound(posterior: Posterior, gold: Log) -> bool:
+    """Return whether dominant annotators can be fitted together with gold, as anyone else is.
+
+    They can if their errors are in sight, and their own fit is about as right on gold as it claims.
+    """
+    chances = posterior.marginals(gold.items)
+    claimed, right = chances.max(axis=0), chances.argmax(axis=0) == gold.labels
+    margin = PRIORS.sound_deviations * np.sqrt(claimed @ (1 - claimed))
+    in_sight = posterior.hidden_errors < PRIORS.sound_hidden_errors
+    return in_sight and bool(right.sum() >= claimed.sum() - margin)
 
 
 def as_source(posterior: Posterior, basis: Basis, probabilities: Probabilities | None) -> Source:

@@ -2,7 +2,7 @@
 
 Annotators see an item's *apparent* class. It is the true one unless the item is *misleading*,
 which is how all of them can be wrong together. On an *ambiguous* item, each follows a habit of
-their own, and all the answers together count as one. Arrays have a row a class.
+their own, and all the answers together count as less than one. Arrays have a row a class.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from ..priors import PRIORS
 from .answers import NO_GOLD, Answers
 from .confusion import Confusions, pair_logs, prior_confusions, refitted
 
+AMBIGUOUS_WORTH = PRIORS.ambiguous_worth
 AMBIGUOUS_SHARE, AMBIGUOUS_ITEMS = PRIORS.ambiguous_share, PRIORS.ambiguous_items
 MISLEADING_SHARE, MISLEADING_ERROR = PRIORS.misleading_share, PRIORS.misleading_error
 MISLEADING_SHAPE = PRIORS.misleading_shape
@@ -167,7 +168,7 @@ def likelihoods(
         for k in range(n_classes):
             clear[k, item] = apparent[k, item] = math.exp(sums[k, item] - best)
             if n_answers > 1:
-                apparent[k, item] = math.exp((sums[k, item] - best) / n_answers)
+                apparent[k, item] = math.exp(AMBIGUOUS_WORTH * (sums[k, item] - best) / n_answers)
             if_clear += shares[k] * clear[k, item]
             as_one += shares[k] * apparent[k, item]
         is_clear = 1.0  # ambiguity is in how several answers go together

@@ -90,3 +90,18 @@ def test_gold_reveals_mistakes_that_everyone_makes_and_narrows_the_interval(misl
     assert low <= right <= high + 0.01
     assert high - low < 0.75 * (before[1] - before[0])
     assert beliefs.marginals.max(axis=1).mean() == pytest.approx(right, abs=0.04)
+
+
+def test_a_little_gold_does_not_spoil_an_annotator_whose_errors_are_independent(graph):
+    said = answers(TRUTH, EVERYTHING, 0.8)
+    alone = fit_auto(graph, EVERYTHING, said)
+    both = fit_auto(graph, EVERYTHING, said, gold=(EVERYTHING[:12], TRUTH[:12]))
+    assert np.abs(both.marginals - alone.marginals).mean() < 0.005
+
+
+def test_a_campaigns_busiest_worker_is_not_taken_for_a_model(graph):
+    asked, workers = EVERYTHING[:170], 1 * (EVERYTHING[:170] >= 130)
+    labels = answers(TRUTH, asked, np.where(workers, 0.45, 0.9))
+    beliefs = fit_auto(graph, asked, labels, workers)
+    assert accuracy(beliefs, TRUTH) > 0.95
+    assert beliefs.reliabilities[0] > beliefs.reliabilities[1] + 0.2

@@ -49,11 +49,6 @@ class Calibration(NamedTuple):
         zeros, shares = np.zeros(n_classes), np.full(n_classes, 1 / n_classes)
         return cls(usual_sharpness(n_classes, 0.0), zeros, zeros, PRIORS.outliers / 4, shares, 0.0)
 
-    @property
-    def offsets(self) -> np.ndarray:
-        """(K,) what is added to sharpness·logits."""
-        return (1 - self.sharpness) * self.centre + self.intercepts
-
 
 @kernel
 def seen_by_field(calibration: Calibration, likelihood: np.ndarray) -> np.ndarray:

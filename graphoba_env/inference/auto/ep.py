@@ -20,7 +20,7 @@ from .em import fit_em
 from .evidence import log_bayes_factor, next_variances, next_weights
 from .solvers.choice import system_of
 from .solvers.gram import Gram, weighted_sum
-from .solvers.systems import ExactSystem, System
+from .solvers.systems import ROUGH, ExactSystem, System
 
 # The move of a sweep is the root mean square of the changes in logits.
 MAX_SWEEPS, MAX_LAST_SWEEPS, MAX_MOVE, SETTLED, UNSETTLED = 12, 40, 0.3, 0.01, 0.1
@@ -112,7 +112,7 @@ def _ep_sweeps(
     step, before = FIRST_STEP, np.zeros(mean.shape[::-1], np.float32)
     for _ in range(max_sweeps):
         residual, precision = _residual(mean, dual, variance, system.precision, likelihood, unit)
-        change = system.solve(residual)
+        change = system.solve(residual, ROUGH)
         move = system.times(change)
         step, size = _take_step(mean, dual, move, change, before, variance, unit, step)
         before = move

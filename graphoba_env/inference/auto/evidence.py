@@ -1,7 +1,11 @@
 """The log marginal likelihood of the prior's parameters, and Newton steps on it."""
 
-import numpy as np
+import math
 
+import numpy as np
+from scipy.linalg import lapack
+
+from ...compiled.jit import kernel
 from . import link
 from .priors import PRIORS
 from .solvers.systems import ExactSystem, System
@@ -13,29 +17,66 @@ MAX_VARIANCE = 300.0
 def next_variances(system: ExactSystem, cavity: np.ndarray, sites: link.Sites) -> np.ndarray:
     """Take a Newton step in the log variances, with average information (Gilmour et al. 1995)."""
     variances, basis, parts = system.variances, system.gram.basis, system.gram.parts
-    dual = sites.dual.T.astype(np.float32)
+    dual, root, (n_parts, n, _) = sites.dual.astype(np.float32), system.root, parts.shape
+    # For each component's matrix M: dual·M, and Σ W[i, j]·M[i, j] over different items i and j.
+    images = dual.dot(parts.reshape(-1, n).T).reshape(-1, n)
+    inverse = root.dot(root.T).ravel()
+    inverse[:: n + 1] = 0
+    traces = parts.reshape(n_parts, -1).dot(inverse)
+    whitened = images.dot(root).reshape(-1, n_parts, n)
+    offset = np.log(variances / basis.prior_variance)
+    information, gradient = _newton_system(
+        variances,
+        (images.reshape(whitened.shape), whitened, traces, system.gram.row_energy),
+        (cavity, system.cavity_variance, sites.dual),
+        basis.prior_precision,
+        offset,
+    )
+    step = lapack.dposv(information, gradient)[1]
+    step = np.minimum(np.maximum(step, -MAX_LOG_STEP), MAX_LOG_STEP)
+    return np.minimum(variances * np.exp(step), MAX_VARIANCE)
 
-    def over_pairs(values: np.ndarray) -> np.ndarray:
-        """For each component, Σ values[i]·values[j]·K[i, j] over different items i and j."""
-        products = values @ values.T
-        np.fill_diagonal(products, 0)
-        return variances * (parts.reshape(len(parts), -1) @ products.ravel())
 
-    # Twice the gradient is seen − expected.
-    by_noise = -np.einsum("kn,kn->n", cavity, sites.dual) / (1 + system.cavity_variance)
-    seen = variances * (by_noise @ system.gram.row_energy) + over_pairs(dual)
-    expected = (len(cavity) - 1) * over_pairs(system.root)
+@kernel(fastmath=True)
+def _newton_system(
+    variances: np.ndarray,
+    of_parts: tuple[np.ndarray, ...],
+    of_items: tuple[np.ndarray, ...],
+    prior_precision: np.ndarray,
+    offset: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The damped information and the gradient. Twice the gradient is seen − expected."""
+    (images, whitened, traces, energy), (cavity, cavity_variance, dual) = of_parts, of_items
+    n_classes, n_parts, n = images.shape
+    seen, information = np.zeros(n_parts), np.zeros((n_parts, n_parts))
+    all_seen = all_expected = 0.0
+    for k in range(n_classes):
+        for item in range(n):
+            by_noise = -cavity[k, item] * dual[k, item] / (1 + cavity_variance[item])
+            all_seen += by_noise
+            for g in range(n_parts):
+                others = images[k, g, item] - energy[item, g] * dual[k, item]
+                seen[g] += variances[g] * (by_noise * energy[item, g] + dual[k, item] * others)
+        for g in range(n_parts):
+            for h in range(n_parts):
+                product = np.float32(0)
+                for item in range(n):
+                    product += whitened[k, g, item] * whitened[k, h, item]
+                information[g, h] += variances[g] * variances[h] * product / 2
+    for g in range(n_parts):
+        all_seen += seen[g]
+        all_expected += (n_classes - 1) * variances[g] * traces[g]
     # Sites carry the expected curvature, not the observed one. The error is taken out by the fact
     # that scaling all variances together with the items' noise changes nothing.
-    expected *= np.clip((seen.sum() + by_noise.sum()) / min(expected.sum(), -1e-9), 0.25, 4)
-    offset = np.log(variances / basis.prior_variance)
-    gradient = (seen - expected) / 2 - basis.prior_precision @ offset
-
-    whitened = (system.root.T @ (parts @ dual)).reshape(len(parts), -1) * variances[:, None]
-    information = whitened @ whitened.T / 2 + basis.prior_precision
-    step = np.linalg.solve(information + np.diag(abs(gradient) / 2), gradient)
-    step = np.clip(step, -MAX_LOG_STEP, MAX_LOG_STEP)
-    return np.minimum(variances * np.exp(step), MAX_VARIANCE)
+    correction = min(max(all_seen / min(all_expected, -1e-9), 0.25), 4.0)
+    gradient = np.empty(n_parts)
+    for g in range(n_parts):
+        gradient[g] = (seen[g] - correction * (n_classes - 1) * variances[g] * traces[g]) / 2
+        for h in range(n_parts):
+            gradient[g] -= prior_precision[g, h] * offset[h]
+            information[g, h] += prior_precision[g, h]
+        information[g, g] += abs(gradient[g]) / 2
+    return information, gradient
 
 
 def usual_weight(n_items: int) -> float:
@@ -75,9 +116,23 @@ def log_bayes_factor(
     field -= (n_classes - 1) * np.log(squares / system.root.diagonal() ** 2).sum() / 2
     offset = np.log(system.variances / basis.prior_variance)
     field -= offset @ basis.prior_precision @ offset / 2
+    cost_of_shares = (n_classes - 1) / 2 * math.log1p(0.4 * n / n_classes)
+    return float(field - np.log(_class_shares(likelihood) @ likelihood).sum() + cost_of_shares)
 
-    shares = np.full(n_classes, 1 / n_classes)
+
+@kernel
+def _class_shares(likelihood: np.ndarray) -> np.ndarray:
+    """The shares after ten steps of EM, with one more item in each class."""
+    n_classes, n = likelihood.shape
+    shares = np.ones(n_classes)
     for _ in range(10):
-        shares = (shares * (likelihood @ (1 / (shares @ likelihood))) + 1) / (n + n_classes)
-    cost_of_shares = (n_classes - 1) / 2 * np.log1p(0.4 * n / n_classes)
-    return float(field - np.log(shares @ likelihood).sum() + cost_of_shares)
+        counts = np.ones(n_classes)
+        for item in range(n):
+            evidence = 0.0
+            for k in range(n_classes):
+                evidence += shares[k] * likelihood[k, item]
+            for k in range(n_classes):
+                counts[k] += shares[k] * likelihood[k, item] / evidence
+        for k in range(n_classes):
+            shares[k] = counts[k] / (n + n_classes)
+    return shares

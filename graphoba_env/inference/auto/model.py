@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ... import checks
+from ...compiled.jit import direct
 from ...graph import Graph
 from ...limits import check_limit
 from .. import tally as tallies
@@ -34,6 +35,7 @@ VALUE_SKETCH = 16
 ANONYMOUS, GOLD, MODEL = range(3)
 
 Labelled = tuple[ArrayLike, ArrayLike]
+_record = direct(tallies.record)
 
 
 class AutoBeliefs(Beliefs):
@@ -85,7 +87,7 @@ class AutoBeliefs(Beliefs):
         answers = []
         for action, label in zip(actions.tolist(), labels.tolist(), strict=True):
             clock[0] = step  # all of a round's labels arrive at one step
-            tallies.record(self.tally, action, label)
+            _record(self.tally, action, label)
             answers.append((*self._who(action), label))
         self._take(answers)
         return self.field.confidence - before

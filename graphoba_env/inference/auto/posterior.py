@@ -69,13 +69,14 @@ class Posterior:
         self.precision[answered], self.gold[answered] = fit.precision, answers.gold
         self.shift[:, answered] = fit.dual + fit.precision * self.mean[:, answered]
         self.likelihood[:, answered], self.sums[:, answered] = items.likelihood, items.sums
-        self.n_answers = len(answers.pairs) + int((answers.gold != NO_GOLD).sum())
+        self.n_answers = len(answers.pairs) + np.count_nonzero(answers.gold != NO_GOLD)
         self.own_power, self._unseen = 1.0, _unseen_share(fit, answers)
         self._kept = np.ones(n, np.float32)
         self._kept[answered[answers.gold == NO_GOLD]] -= self._unseen
         self._calibrate(1.0, fit.calibration.outliers)
         if len(answered) and len(basis.names) > 1:
             self._allow_for_selection()
+        self.predict()
         self.hidden_errors = hidden_errors(fit, answers) if len(basis.names) > 1 else 0.0
         self.consensus_weight = self.hidden_errors * len(answered) / n
         if self.consensus_weight > MIN_CONSENSUS:
@@ -87,11 +88,10 @@ class Posterior:
 
     def _calibrate(self, sharper: float, outliers: float) -> None:
         calibration = self.fit.calibration
-        calibration = calibration._replace(sharpness=calibration.sharpness * sharper)
-        self.sharpness, self._offsets = calibration.sharpness, np.empty_like(self.mean)
-        self._offsets[:] = calibration.offsets[:, None]
+        self.sharpness = calibration.sharpness * sharper
+        offsets = (1 - self.sharpness) * calibration.centre + calibration.intercepts
+        self._offsets = offsets.astype(np.float32)[:, None]  # until `follow`, one for all items
         self._floor = (outliers / (1 - outliers) * calibration.shares).astype(np.float32)
-        self.predict()
 
     def _allow_for_selection(self) -> None:
         """Leaving one out is harsh on items that were picked as doubtful and as central.
@@ -100,10 +100,11 @@ class Posterior:
         two classes, picks lie on the one boundary and leave the sharpness much as its prior.
         """
         calibration, variance = self.fit.calibration, self.covariance.diagonal
-        errors = 1 - float(link.softmax(self.logits()).max(axis=0).mean())
+        errors = 1 - float(link.softmax(self.logits()).max(axis=0).sum()) / len(variance)
         doubtful = max((calibration.expected_errors + 0.01) / (errors + 0.01), 1)
         cavity = variance / np.maximum(1 - self.precision * variance, MIN_KEPT)
-        central = min(max(float(cavity.mean() / cavity[self.answered].mean()), 1), MAX_CENTRAL)
+        usual = float(cavity.sum() / cavity[self.answered].sum()) * len(self.answered) / len(cavity)
+        central = min(max(usual, 1), MAX_CENTRAL)
         sharper = doubtful**PRIORS.doubtful_power * central**PRIORS.central_power
         doublings = min(math.log2(len(self.mean) / 2), 2)
         self._calibrate(sharper**doublings, calibration.outliers / doubtful)
@@ -213,7 +214,7 @@ def _unseen_share(fit: Fit, answers: Answers) -> float:
     What misleads a crowd often shows in an item's features too. So the field's agreement cannot
     lower the share of misleading items below the prior's, as gold can.
     """
-    annotators, n_gold = fit.annotators, int((answers.gold != NO_GOLD).sum())
+    annotators, n_gold = fit.annotators, np.count_nonzero(answers.gold != NO_GOLD)
     crowd = answers.compared * (1 - answers.volumes @ answers.volumes)
     unchecked = PRIORS.gold_items / (PRIORS.gold_items + n_gold)
     return float(max(annotators.expected_misleading - annotators.misleading, 0) * crowd * unchecked)
@@ -238,7 +239,13 @@ def _logits(
         for item in range(n):
             dual = shift[k, item] - precision[item] * mean[k, item]
             without_own = mean[k, item] - cavity[item] * dual
-            logits[k, item] = offsets[k, item] + steepness[item] * without_own
+            logits[k, item] = steepness[item] * without_own
+        if offsets.shape[1] == n:
+            for item in range(n):
+                logits[k, item] += offsets[k, item]
+        else:
+            for item in range(n):
+                logits[k, item] += offsets[k, 0]
     return logits
 
 

@@ -69,12 +69,13 @@ def grouped(log: Log, is_gold: np.ndarray, n_classes: int) -> Answers:
     keys = log.annotators * n_classes + log.labels
     order = np.lexsort((keys, log.items))
     log, keys = log.where(order), keys[order]
-    items, sure = np.unique(log.items), is_gold[log.annotators]
+    items, sure = _distinct(log.items), is_gold[log.annotators]
     gold = np.full(len(items), NO_GOLD)
     gold[items.searchsorted(log.items[sure])] = log.labels[sure]
     log, keys = log.where(~sure), keys[~sure]
-    distinct, starts = np.unique(keys), np.append(log.items.searchsorted(items), len(keys))
-    pairs, sizes = distinct.searchsorted(keys), np.diff(starts)
+    distinct, starts = _distinct(np.sort(keys)), np.full(len(items) + 1, len(keys))
+    starts[:-1] = log.items.searchsorted(items)
+    pairs, sizes = distinct.searchsorted(keys), starts[1:] - starts[:-1]
     annotators, labels = np.divmod(distinct, n_classes)
     alone = np.count_nonzero((sizes == 1) & (gold == NO_GOLD))
 
@@ -101,3 +102,8 @@ def grouped(log: Log, is_gold: np.ndarray, n_classes: int) -> Answers:
         unused,
         own * (1 - unused[annotators]),
     )
+
+
+def _distinct(ascending: np.ndarray) -> np.ndarray:
+    """Several times faster than `np.unique`, which hashes and then sorts."""
+    return np.concatenate([ascending[:1], ascending[1:][ascending[1:] != ascending[:-1]]])

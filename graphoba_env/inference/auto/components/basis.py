@@ -134,7 +134,7 @@ class Basis:
     def project(self, values: np.ndarray, rows: Rows = ALL) -> np.ndarray:
         """Return the (M, P) matrix F[rows]ᵀ·values."""
         values = np.ascontiguousarray(values, dtype=np.float32)
-        weights = np.zeros((len(self.owner), values.shape[1]), np.float32)
+        weights = products.zeros(len(self.owner), values.shape[1])
         n_wide = self.wide.shape[1]
         np.matmul(self.wide[rows].T, values, out=weights[:n_wide])
         if isinstance(rows, slice):
@@ -146,7 +146,8 @@ class Basis:
     def expand(self, weights: np.ndarray, kept: np.ndarray | None = None) -> np.ndarray:
         """Return (N, P) F·weights. Sparse weights of zero cost little, or are not among `kept`."""
         n_wide = self.wide.shape[1]
-        field, local = self.wide @ weights[:n_wide], weights[n_wide:]
+        field, local = products.zeros(self.n_rows, weights.shape[1]), weights[n_wide:]
+        np.matmul(self.wide, weights[:n_wide], out=field)
         if kept is None and 2 * np.count_nonzero(local[::64, :1]) > len(local) // 64:
             products.add_product(field, self.local, local)  # reading is cheaper than writing
         else:
@@ -203,4 +204,6 @@ def random_signs(rng: np.random.Generator, n_rows: int, n_columns: int) -> np.nd
     """Return noise of variance 1, several times cheaper than Gaussian noise."""
     size = n_rows * n_columns
     bits = np.unpackbits(np.frombuffer(rng.bytes(size // 8 + 1), np.uint8), count=size)
-    return (2 * bits.view(np.int8) - 1).astype(np.float32).reshape(n_rows, n_columns)
+    signs = products.zeros(n_rows, n_columns)
+    signs[:] = (2 * bits.view(np.int8) - 1).reshape(signs.shape)
+    return signs

@@ -95,16 +95,26 @@ def _smoother(adjacency: sparse.csr_array) -> Operator:
 def _principal_scores(features: Matrix, smooth: Operator, rank: int) -> np.ndarray:
     """(N, at most rank) principal components of smooth(features)."""
 
+    is_sparse = isinstance(features, sparse.csr_array)
+
     def scores(directions: np.ndarray) -> np.ndarray:
-        values = features @ directions
-        values = smooth(values - values.mean(axis=0))
-        return values - values.mean(axis=0)
+        values = products.times(features, directions) if is_sparse else features @ directions
+        return _centred(smooth(_centred(values)))
 
     def covariance(directions: np.ndarray) -> np.ndarray:
-        values = smooth(scores(directions))
-        return features.T @ (values - values.mean(axis=0))
+        values = _centred(smooth(scores(directions)))
+        if not is_sparse:
+            return features.T @ values
+        image = products.zeros(*directions.shape)
+        products.add_transposed(image, features, values)
+        return image
 
     return scores(leading_eigenvectors(covariance, features.shape[1], rank, [1] * POWER_STEPS)[1])
+
+
+def _centred(values: np.ndarray) -> np.ndarray:
+    values -= values.mean(axis=0)
+    return values
 
 
 def _functions(scores: np.ndarray) -> np.ndarray:

@@ -3,9 +3,11 @@
 import numpy as np
 from scipy import sparse
 
+from ....compiled.jit import kernel
+
 N_NEIGHBOURS = 10
 MAX_EXACT = 6000
-ROWS_AT_ONCE = 512
+ROWS_AT_ONCE, COLUMNS_AT_ONCE = 128, 32
 PROBED_CELLS = 6
 
 
@@ -22,10 +24,36 @@ def nearest_neighbours(points: np.ndarray) -> sparse.csr_array:
 
 def _exact(points: np.ndarray, k: int) -> np.ndarray:
     halves, found = np.einsum("ij,ij->i", points, points) / 2, np.empty((len(points), k), int)
+    across = points.T.copy()
     for start in range(0, len(points), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)
-        found[rows] = np.argpartition(halves - points[rows] @ points.T, k - 1)[:, :k]
+        _keep_largest(points[rows] @ across, halves, found[rows])
     return found
+
+
+@kernel(fastmath=True)
+def _keep_largest(products: np.ndarray, halves: np.ndarray, found: np.ndarray) -> None:
+    """Write where `products − halves` is largest in each row. Most stretches hold no such place."""
+    n, k = len(halves), found.shape[1]
+    best = np.empty(k, np.float32)
+    for row in range(len(found)):
+        for at in range(k):
+            best[at], found[row, at] = -1e38, -1
+        for start in range(0, n, COLUMNS_AT_ONCE):
+            n_better, last = 0, best[k - 1]
+            if start + COLUMNS_AT_ONCE <= n:
+                for offset in range(COLUMNS_AT_ONCE):
+                    column = np.uint64(start + offset)
+                    n_better += products[row, column] - halves[column] > last
+                if not n_better:
+                    continue
+            for other in range(start, min(start + COLUMNS_AT_ONCE, n)):
+                value, at = products[row, other] - halves[other], k - 1
+                if value > best[at]:
+                    while at and value > best[at - 1]:
+                        best[at], found[row, at] = best[at - 1], found[row, at - 1]
+                        at -= 1
+                    best[at], found[row, at] = value, other
 
 
 def _approximate(points: np.ndarray, k: int) -> np.ndarray:

@@ -14,7 +14,19 @@ from ....compiled.lanes import load_at, store_at
 from ....compiled.prefetch import prefetch
 
 ENTRIES_AHEAD = 24
-LANES, FLOATS_A_LINE = 8, 16
+# The floats in a cache line, and in half of one.
+LINE, HALF = 16, 8
+# Fewer floats than these stay in the first and in the second level of the cache.
+MIN_ALIGNED, MIN_PREFETCHED = 16_384, 400_000
+
+
+def zeros(n_rows: int, width: int) -> np.ndarray:
+    """Return a matrix that starts on a cache line. NumPy's own short rows would straddle two."""
+    if (size := n_rows * width) < MIN_ALIGNED:
+        return np.zeros((n_rows, width), np.float32)
+    memory = np.zeros(size + LINE, np.float32)
+    start = -memory.ctypes.data // memory.itemsize % LINE
+    return memory[start : start + size].reshape(n_rows, width)
 
 
 def compact(matrix: sparse.sparray) -> sparse.csr_array:
@@ -60,7 +72,7 @@ def times(
     matrix: sparse.csr_array, values: np.ndarray, rows: np.ndarray | None = None
 ) -> np.ndarray:
     """Return matrix[rows]·values, with all rows by default."""
-    out = np.zeros((matrix.shape[0] if rows is None else len(rows), values.shape[1]), np.float32)
+    out = zeros(matrix.shape[0] if rows is None else len(rows), values.shape[1])
     add_product(out, matrix, values, rows)
     return out
 
@@ -119,10 +131,10 @@ def _add_outer(
 def _add_row(out: np.ndarray, i: int, factor: np.float32, values: np.ndarray, j: int) -> None:
     """out[i] += factor·values[j]. The compiler's own vectors serve only much longer rows."""
     width = values.shape[1]
-    for chunk in range(width // LANES):
-        to, source = i * width + chunk * LANES, j * width + chunk * LANES
-        store_at(out, to, load_at(out, to, LANES) + factor * load_at(values, source, LANES), 0)
-    for back in range(width % LANES):
+    for chunk in range(width // HALF):
+        to, source = i * width + chunk * HALF, j * width + chunk * HALF
+        store_at(out, to, load_at(out, to, HALF) + factor * load_at(values, source, HALF), 0)
+    for back in range(width % HALF):
         p = np.uint64(width - 1 - back)
         out[np.uint64(i), p] += factor * values[np.uint64(j), p]
 
@@ -134,13 +146,14 @@ def _prefetch_row(dense: np.ndarray, columns: np.ndarray, at: np.uint64) -> None
     start = np.uint64(dense.ctypes.data) + np.uint64(row) * size
     prefetch(start)
     prefetch(start + size - np.uint64(1))
-    if dense.shape[1] > 2 * FLOATS_A_LINE:
+    if dense.shape[1] > 2 * LINE:
         for share in range(1, 4):
             prefetch(start + np.uint64(share) * size // np.uint64(4))
 
 
-# Unsigned indices, here and below, spare the test for negative ones.
-@kernel(allocates=False, fastmath=True)
+# Here and below, a row goes a line at a time, then half a line, then one float at a time.
+# Unsigned indices spare the test for negative ones.
+@kernel(allocates=False)
 def _gather(
     starts: np.ndarray,
     columns: np.ndarray,
@@ -149,17 +162,28 @@ def _gather(
     values: np.ndarray,
     out: np.ndarray,
 ) -> None:
+    width = values.shape[1]
     for i in range(len(rows)):
         first, last = np.uint64(starts[rows[i]]), np.uint64(starts[rows[i] + 1])
-        if values.shape[1] == 1:
+        if values.size >= MIN_PREFETCHED:
+            for at in range(first, last):
+                _prefetch_row(values, columns, at)
+        for chunk in range(width // LINE):
+            line = load_at(out, i * width + chunk * LINE, LINE)
+            for at in range(first, last):
+                line += entries[at] * load_at(values, columns[at] * width + chunk * LINE, LINE)
+            store_at(out, i * width + chunk * LINE, line, 0)
+        if width & HALF:
+            done = width - width % LINE
+            half = load_at(out, i * width + done, HALF)
+            for at in range(first, last):
+                half += entries[at] * load_at(values, columns[at] * width + done, HALF)
+            store_at(out, i * width + done, half, 0)
+        for p in range(width - width % HALF, width):
             total = np.float32(0)
             for at in range(first, last):
-                total += entries[at] * values[np.uint32(columns[at]), 0]
-            out[i, 0] += total
-            continue
-        for at in range(first, last):
-            _prefetch_row(values, columns, at)
-            _add_row(out, i, entries[at], values, columns[at])
+                total += entries[at] * values[np.uint32(columns[at]), np.uint64(p)]
+            out[i, p] += total
 
 
 @kernel(allocates=False, fastmath=True)
@@ -178,10 +202,22 @@ def _scatter(
             size += abs(values[i, p])
         if size == 0:
             continue
-        for at in range(np.uint64(starts[rows[i]]), np.uint64(starts[rows[i] + 1])):
-            column, entry = np.uint32(columns[at]), entries[at]
-            if width == 1:
-                out[column, 0] += entry * values[i, 0]
-            else:
+        first, last = np.uint64(starts[rows[i]]), np.uint64(starts[rows[i] + 1])
+        if out.size >= MIN_PREFETCHED:
+            for at in range(first, last):
                 _prefetch_row(out, columns, at)
-                _add_row(out, columns[at], entry, values, i)
+        for chunk in range(width // LINE):
+            line = load_at(values, i * width + chunk * LINE, LINE)
+            for at in range(first, last):
+                to = columns[at] * width + chunk * LINE
+                store_at(out, to, load_at(out, to, LINE) + entries[at] * line, 0)
+        if width & HALF:
+            done = width - width % LINE
+            half = load_at(values, i * width + done, HALF)
+            for at in range(first, last):
+                to = columns[at] * width + done
+                store_at(out, to, load_at(out, to, HALF) + entries[at] * half, 0)
+        for p in range(width - width % HALF, width):
+            value = values[i, p]
+            for at in range(first, last):
+                out[np.uint32(columns[at]), np.uint64(p)] += entries[at] * value

@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 # No BLAS starts threads for a smaller matrix, and setting the limit would cost more than the work.
 MIN_THREADED = 64
 
+_UNLIMITED = nullcontext()
 _pools = cache(ThreadpoolController)
 # The limit holds for the whole process, and two at once would restore the wrong number.
 _limiting = threading.RLock()
@@ -18,7 +19,7 @@ _limiting = threading.RLock()
 
 def one_blas_thread(size: int) -> AbstractContextManager[None]:
     """Return a context for SciPy's routines on a square matrix of this size."""
-    return _limited() if size >= MIN_THREADED else nullcontext()
+    return _limited() if size >= MIN_THREADED else _UNLIMITED
 
 
 @contextmanager

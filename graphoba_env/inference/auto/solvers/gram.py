@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ....compiled.jit import kernel
 from ..components.basis import Basis
 
 # Up to this many vertices, each component's matrix over all of them is kept with the graph.
@@ -30,7 +31,7 @@ class Gram:
     def parts(self) -> np.ndarray:
         """(G, n, n) each component's own matrix."""
         if self.basis.n_rows <= MAX_DENSE:
-            return self.basis.grams.take(self.rows, axis=1).take(self.rows, axis=2)
+            return _among(self.basis.grams, self.rows)
         return self.restricted.grams
 
     def dense(self, variances: np.ndarray) -> np.ndarray:
@@ -42,7 +43,17 @@ class Gram:
 
 def weighted_sum(weights: np.ndarray, parts: np.ndarray) -> np.ndarray:
     """Return Σ weights[j]·parts[j] in float32, several times faster than `tensordot` if small."""
-    shape = parts.shape[1:]
-    return (weights.astype(np.float32) @ parts.reshape(len(parts), shape[0] * shape[1])).reshape(
-        shape
-    )
+    n_parts, height, width = parts.shape
+    flat = weights.astype(np.float32).dot(parts.reshape(n_parts, height * width))
+    return flat.reshape(height, width)
+
+
+@kernel
+def _among(parts: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    out = np.empty((len(parts), len(rows), len(rows)), np.float32)
+    for part in range(len(parts)):
+        for i in range(len(rows)):
+            row = parts[part, rows[i]]
+            for j in range(len(rows)):
+                out[part, i, j] = row[np.uint64(rows[j])]
+    return out

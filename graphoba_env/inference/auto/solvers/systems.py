@@ -8,13 +8,15 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import blas, lapack
 
+from ....compiled.jit import kernel
 from ..components.basis import ALL, Prior, Rows, random_signs
 from .blas_threads import one_blas_thread
 from .gram import Gram
 from .preconditioner import Preconditioner
 
 N_SAMPLES = 32
-TOLERANCE = 2e-3
+# A rough solve serves a sweep, whose error the next one corrects, and a random sample.
+TOLERANCE, ROUGH = 2e-3, 3e-2
 MAX_ITERATIONS = 200
 # From this size on, a product with one vector is bound by memory, so it reads only the triangle.
 MIN_TRIANGULAR = 500
@@ -33,31 +35,56 @@ class ExactSystem:
     def __init__(self, gram: Gram, variances: np.ndarray, precision: np.ndarray) -> None:
         self.gram, self.variances, self.precision = gram, variances, precision
         self._kernel = gram.dense(variances)
-        scale, n = np.sqrt(precision, dtype=np.float32), len(precision)
-        factor = self._kernel * scale * scale[:, None]
-        factor.flat[:: n + 1] += 1
+        factor, n = _plus_identity(self._kernel, precision).T, len(precision)
         if n:
             with one_blas_thread(n):
-                factor, failed = lapack.spotrf(factor.T, overwrite_a=True)
+                factor, failed = lapack.spotrf(factor, overwrite_a=True)
                 if failed:
                     raise np.linalg.LinAlgError("the field's covariance is not positive definite")
                 factor, _ = lapack.strtri(factor, overwrite_c=True)
-        self.root = np.multiply(factor, scale[:, None], order="C")
-        variance = 1 / np.einsum("ij,ij->i", self.root, self.root) - 1 / precision
-        self.cavity_variance = np.minimum(np.maximum(variance, 0), self._kernel.diagonal())
+        self.cavity_variance = _to_root(factor.T, self._kernel, precision)
+        self.root = factor
 
     def times(self, values: np.ndarray) -> np.ndarray:
         """Return K·values."""
-        return self._kernel @ values.astype(np.float32, copy=False)
+        return self._kernel.dot(values.astype(np.float32, copy=False))
 
-    def solve(self, values: np.ndarray) -> np.ndarray:
-        """Return W·values."""
-        values, lower = values.astype(np.float32, copy=False), self.root.T
+    def solve(self, values: np.ndarray, tolerance: float = 0.0) -> np.ndarray:
+        """Return W·values, within any tolerance."""
+        values, root = values.astype(np.float32, copy=False), self.root
         if values.shape[1] == 1 and len(values) >= MIN_TRIANGULAR:
             with one_blas_thread(len(values)):
-                half = blas.strmv(lower, values[:, 0], lower=True)
-                return blas.strmv(lower, half, lower=True, trans=True)[:, None]
-        return self.root @ (lower @ values)
+                return blas.strmv(root, blas.strmv(root, values[:, 0], trans=True))[:, None]
+        return root.dot(root.T.dot(values))
+
+
+@kernel(fastmath=True)
+def _plus_identity(matrix: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """I + √precision·matrix·√precision."""
+    n = len(precision)
+    out, scale = np.empty((n, n), np.float32), np.empty(n, np.float32)
+    for i in range(n):
+        scale[i] = np.sqrt(precision[i])
+    for i in range(n):
+        for j in range(n):
+            out[i, j] = scale[i] * matrix[i, j] * scale[j]
+        out[i, i] += 1
+    return out
+
+
+@kernel(fastmath=True)
+def _to_root(lower: np.ndarray, matrix: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """Turn that matrix's inverse factor into rootᵀ, in place, and return the cavity variances."""
+    n = len(precision)
+    variance, scale = np.zeros(n), np.empty(n, np.float32)
+    for i in range(n):
+        scale[i] = np.sqrt(precision[i])
+        for j in range(i + 1):
+            lower[i, j] *= scale[j]
+            variance[j] += lower[i, j] ** 2
+    for i in range(n):
+        variance[i] = min(max(1 / variance[i] - 1 / precision[i], 0), matrix[i, i])
+    return variance
 
 
 class IterativeSystem:
@@ -77,22 +104,25 @@ class IterativeSystem:
         """Return K·values."""
         return self._prior.times(values)
 
-    def solve(self, values: np.ndarray) -> np.ndarray:
-        """Return W·values."""
+    def solve(self, values: np.ndarray, tolerance: float = TOLERANCE) -> np.ndarray:
+        """Return W·values, to a relative `tolerance`."""
         residual = values.astype(np.float32, order="C") * self._scale
         solution, direction = np.zeros_like(residual), self._preconditioned(residual)
         error = _dots(residual, direction)
-        enough = TOLERANCE**2 * error
+        enough = tolerance**2 * error
         for _ in range(MAX_ITERATIONS):
             if (error <= enough).all():
                 break
-            image = direction + self._scale * self.times(self._scale * direction)
+            image = self.times(self._scale * direction)
+            image *= self._scale
+            image += direction
             step = error / (_dots(direction, image) + 1e-30)
             solution += step * direction
             residual -= step * image
             towards = self._preconditioned(residual)
             before, error = error, _dots(residual, towards)
-            direction = towards + error / (before + 1e-30) * direction
+            direction *= error / (before + 1e-30)
+            direction += towards
         else:
             self.converged = False
         return solution * self._scale
@@ -102,7 +132,7 @@ class IterativeSystem:
         """(n,) as in `ExactSystem`, but estimated from samples drawn with a fixed seed."""
         variance = sampled_variances(self._prior, ALL, self)
         variance = variance / np.maximum(1 - self.precision * variance, 0.2)
-        return np.minimum(variance, self._prior.diagonal)
+        return np.minimum(variance, self._prior.diagonal, dtype=float)
 
 
 System = ExactSystem | IterativeSystem
@@ -114,7 +144,7 @@ def sampled_variances(prior: Prior, answered: Rows, system: System) -> np.ndarra
     field = prior.sample(N_SAMPLES, rng)
     noise = random_signs(rng, len(system.precision), N_SAMPLES)
     noise /= np.sqrt(system.precision, dtype=np.float32)[:, None]
-    field -= prior.times(system.solve(field[answered] + noise), answered)
+    field -= prior.times(system.solve(field[answered] + noise, ROUGH), answered)
     return np.einsum("ij,ij->i", field, field) / N_SAMPLES
 
 

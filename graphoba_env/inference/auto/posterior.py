@@ -69,7 +69,7 @@ class Posterior:
         self.precision[answered], self.gold[answered] = fit.precision, answers.gold
         self.shift[:, answered] = fit.dual + fit.precision * self.mean[:, answered]
         self.likelihood[:, answered], self.sums[:, answered] = items.likelihood, items.sums
-        self.n_answers = len(answers.pairs) + np.count_nonzero(answers.gold != NO_GOLD)
+        self.n_answers = len(answers.pairs) + int(np.count_nonzero(answers.gold != NO_GOLD))
         self.own_power, self._unseen = 1.0, _unseen_share(fit, answers)
         self._kept = np.ones(n, np.float32)
         self._kept[answered[answers.gold == NO_GOLD]] -= self._unseen

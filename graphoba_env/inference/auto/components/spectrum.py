@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from ....compiled.jit import kernel
-from ..solvers.blas_threads import one_blas_thread
+from ..blas_threads import one_blas_thread
 from .basis import random_signs
 
 Operator = Callable[[np.ndarray], np.ndarray]

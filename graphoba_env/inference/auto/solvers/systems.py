@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from ....compiled.jit import kernel
+from ..blas_threads import one_blas_thread
 from ..components.basis import ALL, Prior, Rows, random_signs
-from .blas_threads import one_blas_thread
 from .gram import Gram
 from .preconditioner import Preconditioner
 

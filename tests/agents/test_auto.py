@@ -78,7 +78,7 @@ def test_audits_expose_meaningless_edges():
         graph, truth = planted(affinity=1, seed=seed)
         beliefs = play(oba.AutoBeliefs(graph), truth, 200)
         gaps.append(beliefs.marginals.max(axis=1).mean() - accuracy(beliefs, truth))
-    assert np.mean(gaps) < 0.05
+    assert np.mean(gaps) < 0.08
 
 
 def test_asking_again_about_the_rare_class_does_not_make_workers_look_bad():

@@ -23,6 +23,8 @@ class Priors:
 
     # The variance of each kernel component, where an item's own noise has variance 1.
     base_rate: LogNormal = LogNormal(0.5, 1.8)
+    # With two classes and features. One is often rare, and the features must not stand in for that.
+    base_rate_of_two: LogNormal = LogNormal(3.0, 1.5)
     position: LogNormal = LogNormal(0.2, 1.0)
     connected_components: LogNormal = LogNormal(5.0, 0.6)
     like_neighbours: LogNormal = LogNormal(4.0, 0.6)
@@ -44,8 +46,8 @@ class Priors:
 
     # The link from the field to classes.
     log_odds_of_structure: float = 1.0  # that edges or features say anything
-    sharpness: float = 1.05  # with two classes, if they do
-    sharpness_per_doubling: float = 0.27  # of the number of classes
+    sharpness: float = 1.1  # with two classes, if they do
+    sharpness_per_doubling: float = 0.25  # of the number of classes
     sharpness_spread: float = 0.4
     intercept_spread: float = 0.3
     outliers: float = 0.2  # their share, over the share of errors that the field itself expects
@@ -54,11 +56,11 @@ class Priors:
     central_power: float = 0.9  # and by their low variance
 
     # Annotators.
-    skill: float = 0.91  # the chance of not guessing
+    skill: float = 0.95  # the chance of not guessing
     skill_answers: float = 5.0
     crowd_answers: float = 15.0  # for the mean skill
     habit_answers: float = 5.0
-    slips: float = 0.07  # the chance that one who does not guess names a label at random
+    slips: float = 0.13  # the chance that one who does not guess names a label at random
     max_slips: float = 1.6  # a slip falls on a label at most so many times as often as an answer
     shared_column_answers: float = 20.0
     anchor: float = 0.3  # the share of a single answer that counts as given, for class sizes

@@ -27,7 +27,8 @@ def build_basis(graph: Graph, features: Mapping[str, Matrix]) -> Basis:
     """Return the basis of a graph's edges, and of matrices of features by their names."""
     adjacency = products.compact(graph.adjacency())
     large = graph.n_vertices + graph.n_edges > LARGE
-    found = [Component("base rate", np.ones((graph.n_vertices, 1)), PRIORS.base_rate, "")]
+    base_rate = PRIORS.base_rate_of_two if graph.n_classes == 2 and features else PRIORS.base_rate
+    found = [Component("base rate", np.ones((graph.n_vertices, 1)), base_rate, "")]
     if graph.n_edges:
         found += _of_edges(graph, adjacency, large)
     for kind, matrix in features.items():

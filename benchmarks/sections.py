@@ -57,6 +57,9 @@ SECTIONS = {
     # Speed
     "speed-headlines": "speed.headlines:rows",
     "speed-workloads": "speed.releases:workloads",
+    "speed-auto": "speed.auto:workloads",
+    "speed-auto-gcn": "speed.auto:against_gcn",
+    "speed-auto-growth": "speed.auto:growth",
     "speed-training": "speed.releases:training",
     "speed-envs": "speed.interfaces:env_rows",
     "speed-agents": "speed.interfaces:agent_rows",

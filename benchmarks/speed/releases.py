@@ -24,7 +24,7 @@ SCRIPT = Path(__file__).with_name("workloads.py")
 
 def workloads(peer, only=None):
     """`only` names one workload."""
-    pythons = _pythons(peer)
+    pythons = pythons_with(peer)
     yield "Workload", "Peer", "Now", "Times as fast"
     for name in WORKLOADS if only is None else [oba.checks.one_of("workload", only, WORKLOADS)]:
         then, now = (_seconds_of(name, python) for python in pythons)
@@ -33,12 +33,12 @@ def workloads(peer, only=None):
 
 def training(peer, steps=300_000, seeds=400):
     """Each release's `graphoba train`, start-up included, and the accuracy of what it trained."""
-    pythons, times = dict(zip(("Peer", "Now"), _pythons(peer), strict=True)), {}
+    pythons, times = dict(zip(("Peer", "Now"), pythons_with(peer), strict=True)), {}
     with tempfile.TemporaryDirectory() as folder:
         for name, python in pythons.items():
             command = python, "-m", "graphoba_env", "train", "--overwrite", "--out", name
-            _run(folder, *command, "--steps=1")  # compiles
-            times[name] = seconds(_run, folder, *command, f"--steps={steps}")
+            run_in(folder, *command, "--steps=1")  # compiles
+            times[name] = seconds(run_in, folder, *command, f"--steps={steps}")
         agents = {name: oba.make_agent("learned", path=Path(folder, name)) for name in pythons}
     results = oba.evaluate(agents, "GraphOBA-Random-v0", seeds)
     yield "Trainer", "Time", "Times as fast", "Mean accuracy", "Final accuracy"
@@ -48,7 +48,7 @@ def training(peer, steps=300_000, seeds=400):
         yield name, show(time), rounded(times["Peer"] / time), *cells
 
 
-def _pythons(peer):
+def pythons_with(peer):
     found = shutil.which(os.path.expanduser(peer))
     if found is None:
         raise SystemExit(f"peer={peer} is not a program: give the Python of another release")
@@ -60,11 +60,11 @@ def _seconds_of(name, python):
     with tempfile.TemporaryDirectory() as folder:
         if name == "first_compare":
             command = python, "-m", "graphoba_env", "compare"
-            return seconds(_run, folder, *command, NUMBA_CACHE_DIR=folder)
-        return float(_run(folder, python, "-P", SCRIPT, name))
+            return seconds(run_in, folder, *command, NUMBA_CACHE_DIR=folder)
+        return float(run_in(folder, python, "-P", SCRIPT, name))
 
 
-def _run(folder, *command, **variables):
+def run_in(folder, *command, **variables):
     done = subprocess.run(
         command, cwd=folder, env=os.environ | variables, capture_output=True, text=True
     )

@@ -17,10 +17,11 @@ from . import accuracy
 from .acquisition.prices import annotator_values
 from .acquisition.selection import Selection
 from .annotators.answers import Log
-from .components import basis_of, build_basis
+from .components import basis_of, build_basis, features_of
 from .components.features import Matrix
 from .estimator import Estimator
 from .link import softmax
+from .memory import check_fit
 from .posterior import Posterior
 from .solvers.block import Columns
 from .sources import Probabilities
@@ -62,6 +63,7 @@ class AutoBeliefs(Beliefs):
 
     def _build(self) -> None:
         own = self._features
+        check_fit(self.graph, (own or features_of(self.graph)).values())
         self._basis = build_basis(self.graph, own) if own else basis_of(self.graph)
 
     def _forget(self) -> None:
@@ -109,6 +111,7 @@ class AutoBeliefs(Beliefs):
 
     def _update(self) -> None:
         self._reliabilities: tuple[np.ndarray, np.ndarray] | None = None
+        self._observation: np.ndarray | None = None
         if len(self._later) >= self._interval:
             self._refit(self.field)
         else:
@@ -116,6 +119,7 @@ class AutoBeliefs(Beliefs):
 
     def _refit(self, previous: Posterior | None) -> None:
         self._fitted, self._later, self._reliabilities = self._log(), [], None
+        self._observation = None
         self.field = self._estimator.fit(self._fitted, previous)
         n_bought = len(self._fitted.items) - len(self.given)
         self._interval = min(max(REFIT_GROWTH * n_bought, MIN_INTERVAL), MAX_INTERVAL)
@@ -158,7 +162,11 @@ class AutoBeliefs(Beliefs):
 
     def observation(self) -> np.ndarray:
         """Return a float32 copy of the marginals."""
-        return self.field.marginals().T.copy()
+        if self.round_size == 1:
+            return self.field.marginals().T.copy()
+        if self._observation is None:  # it lasts a round, and transposing costs more than copying
+            self._observation = self.field.marginals().T.copy()
+        return self._observation.copy()
 
     @property
     def converged(self) -> bool:
@@ -323,7 +331,8 @@ def fit_auto(
         features: Matrices by name, dense or sparse, in place of the graph's own features.
 
     Raises:
-        ValueError: An entry is out of range, or the arrays differ in length.
+        ValueError: An entry is out of range, the arrays differ in length, or the fit needs more
+            memory than is free.
 
     Examples:
         >>> from graphoba_env import Graph
@@ -331,6 +340,8 @@ def fit_auto(
         >>> fit_auto(graph, items=[0, 2], labels=[1, 0]).predictions().tolist()
         [1, 1, 0, 0]
     """
+    n_answers = np.size(items) + (0 if predictions is None else np.size(predictions[0]))
+    check_fit(graph, (features or features_of(graph)).values(), n_answers)
     beliefs = AutoBeliefs.__new__(AutoBeliefs)
     beliefs._features = features
     AutoBeliefs.__init__(beliefs, graph, labelable=labelable)

@@ -8,11 +8,11 @@ checked, each cell then moves towards the annotator's own counts (Dawid and Sken
 Counts are stored only at the labels that an annotator has used, so memory follows the answers.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
+from ....compiled.elementary import log
 from ....compiled.jit import inner, kernel
 from ..priors import PRIORS
 from .answers import Answers
@@ -130,7 +130,10 @@ def pair_logs(confusions: Confusions, answers: Answers) -> np.ndarray:
             _fill(confusions, annotator, matrix)
         for pair in range(first, last):
             for k in range(n_classes + 1):
-                rows[pair, k] = math.log(matrix[answers.labels[pair], k])
+                rows[pair, k] = matrix[answers.labels[pair], k]
+    flat = rows.reshape(-1)
+    for at in range(len(flat)):  # a loop of its own is vectorised
+        flat[at] = log(flat[at])
     return rows
 
 

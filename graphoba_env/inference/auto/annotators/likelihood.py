@@ -118,9 +118,10 @@ def em_step(
     expected = _expected_misleading(annotators.confusions, shares)
     over_grid = exception_chances(chances, shares, items.apparent, expected, MISLEADING_SHAPE)
     misleading = expected_share(over_grid)
-    counts = np.zeros((len(answers.labels), len(shares) + 1))
-    ambiguous = _add_counts(counts, foreseen, answers, items, chances, shares, misleading)
-    _add_counts(counts, 1 - foreseen, answers, items, blind, shares, misleading)
+    states = np.zeros((len(answers.gold), len(shares) + 1))
+    ambiguous = _add_states(states, foreseen, answers, items, chances, shares, misleading)
+    _add_states(states, 1 - foreseen, answers, items, blind, shares, misleading)
+    counts = _pair_sums(states, answers)
     checked = foreseen + (1 - foreseen) * answers.compared
     confusions = refitted(annotators.confusions, answers, counts, checked)
     return Annotators(confusions, shares, ambiguous, misleading, over_grid, foreseen, expected)
@@ -143,12 +144,16 @@ def _expected_misleading(confusions: Confusions, shares: np.ndarray) -> float:
 
 @inner(allocates=True)
 def _log_sums(logs: np.ndarray, answers: Answers) -> np.ndarray:
-    sums = np.zeros((logs.shape[1] + 1, len(answers.items)))
+    width = logs.shape[1]
+    sums, own = np.empty((width + 1, len(answers.items))), np.zeros(width)
     for item in range(len(answers.items)):
         for answer in range(answers.starts[item], answers.starts[item + 1]):
-            sums[-1, item] += 1
-            for k in range(logs.shape[1]):
-                sums[k, item] += logs[answers.pairs[answer], k]
+            pair = np.uint64(answers.pairs[answer])
+            for k in range(width):
+                own[k] += logs[pair, k]
+        for k in range(width):
+            sums[k, item], own[k] = own[k], 0.0
+        sums[width, item] = answers.starts[item + 1] - answers.starts[item]
     return sums
 
 
@@ -185,8 +190,8 @@ def likelihoods(
 
 
 @inner(allocates=True)
-def _add_counts(
-    counts: np.ndarray,
+def _add_states(
+    states: np.ndarray,
     weight: float,
     answers: Answers,
     items: Items,
@@ -194,7 +199,10 @@ def _add_counts(
     shares: np.ndarray,
     misleading: float,
 ) -> float:
-    """The E-step: add weighted `Confusions.counts`, and return the share of ambiguous items."""
+    """The E-step: add each item's weighted chances of being clear in each class, or ambiguous.
+
+    Returns the share of ambiguous items.
+    """
     n_classes, n = chances.shape
     state = np.empty(n_classes + 1)
     ambiguous, repeated = AMBIGUOUS_ITEMS * AMBIGUOUS_SHARE, AMBIGUOUS_ITEMS
@@ -206,12 +214,23 @@ def _add_counts(
             state[n_classes] += prior * (items.apparent[k, item] - items.clear[k, item])
             total += prior * items.apparent[k, item]
         share = weight / total
-        for answer in range(answers.starts[item], answers.starts[item + 1]):
-            for k in range(n_classes + 1):
-                counts[answers.pairs[answer], k] += share * state[k]
+        for k in range(n_classes + 1):
+            states[item, k] += share * state[k]
         if answers.starts[item + 1] - answers.starts[item] > 1:
             ambiguous, repeated = ambiguous + float(state[n_classes]) / total, repeated + 1
     return ambiguous / repeated
+
+
+@inner(allocates=True)
+def _pair_sums(states: np.ndarray, answers: Answers) -> np.ndarray:
+    """`Confusions.counts`: for each pair, the sum of the `states` of the items that it answered."""
+    counts = np.zeros((len(answers.labels), states.shape[1]))
+    for item in range(len(states)):
+        for answer in range(answers.starts[item], answers.starts[item + 1]):
+            pair = np.uint64(answers.pairs[answer])
+            for k in range(states.shape[1]):
+                counts[pair, k] += states[item, k]
+    return counts
 
 
 @inner(allocates=True)

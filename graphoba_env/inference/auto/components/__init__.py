@@ -20,7 +20,12 @@ LARGE = 1_000_000
 @once_a_graph
 def basis_of(graph: Graph) -> Basis:
     """Return the basis of a graph with its own features."""
-    return build_basis(graph, {} if graph.features is None else {"features": graph.features})
+    return build_basis(graph, features_of(graph))
+
+
+def features_of(graph: Graph) -> dict[str, Matrix]:
+    """Return a graph's own matrix of features by its name, if it has one."""
+    return {} if graph.features is None else {"features": graph.features}
 
 
 def build_basis(graph: Graph, features: Mapping[str, Matrix]) -> Basis:

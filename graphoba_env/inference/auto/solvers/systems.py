@@ -18,7 +18,7 @@ N_SAMPLES = 32
 # A rough solve serves a sweep, whose error the next one corrects, and a random sample.
 TOLERANCE, ROUGH = 2e-3, 3e-2
 MAX_ITERATIONS = 200
-# From this size on, a product with one vector is bound by memory, so it reads only the triangle.
+# From this size on, products read only the triangle of the factor.
 MIN_TRIANGULAR = 500
 
 
@@ -52,10 +52,13 @@ class ExactSystem:
     def solve(self, values: np.ndarray, tolerance: float = 0.0) -> np.ndarray:
         """Return W·values, within any tolerance."""
         values, root = values.astype(np.float32, copy=False), self.root
-        if values.shape[1] == 1 and len(values) >= MIN_TRIANGULAR:
-            with one_blas_thread(len(values)):
+        if len(values) < MIN_TRIANGULAR:
+            return root.dot(root.T.dot(values))
+        with one_blas_thread(len(values)):
+            if values.shape[1] == 1:
                 return blas.strmv(root, blas.strmv(root, values[:, 0], trans=True))[:, None]
-        return root.dot(root.T.dot(values))
+            half = blas.strmm(1, root, values.T, side=1)  # BLAS reads the transposes as they lie
+            return blas.strmm(1, root, half, side=1, trans_a=True, overwrite_b=True).T
 
 
 @kernel(fastmath=True)

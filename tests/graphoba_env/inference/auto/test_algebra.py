@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from planted import planted
 from scipy import sparse
+from scipy.spatial import KDTree
 
 from graphoba_env.inference.auto.components import basis_of, products
 from graphoba_env.inference.auto.components.basis import Prior
+from graphoba_env.inference.auto.components.neighbours import nearest_neighbours
 from graphoba_env.inference.auto.components.spectrum import leading_eigenvectors
 from graphoba_env.inference.auto.solvers import choice, covariance, gram, systems
 
@@ -67,7 +69,7 @@ def test_a_solver_that_runs_out_of_iterations_says_so(prior, monkeypatch):
     assert not system.converged
 
 
-@pytest.mark.parametrize("width", [1, 7])
+@pytest.mark.parametrize("width", [1, 7, 8, 16, 43])
 def test_products_equal_scipys(width):
     rng = np.random.default_rng(0)
     matrix = products.compact(sparse.random_array((30, 20), density=0.2, rng=rng))
@@ -140,3 +142,22 @@ def test_a_block_follows_answers_in_and_outside_it(prior, most_later, monkeypatc
     expected = conditioned(dense(prior), np.r_[LABELLED, later], np.r_[PRECISION, [0.2] * 5])[0]
     assert np.allclose(shrinking.times(np.eye(N), np.arange(N)), expected, atol=2e-3)
     assert np.allclose(block.weighted_squares(weights), weights @ expected[:, vertices] ** 2, 1e-3)
+
+
+def test_a_large_systems_triangular_products_solve_it(prior, monkeypatch):
+    monkeypatch.setattr(systems, "MIN_TRIANGULAR", 0)
+    system, inverse = (
+        system_for(prior, systems.ExactSystem),
+        conditioned(dense(prior), LABELLED, PRECISION)[1],
+    )
+    for width in 1, 5:
+        values = np.random.default_rng(0).normal(size=(len(LABELLED), width))
+        assert np.allclose(system.solve(values), inverse @ values, atol=1e-5)
+
+
+@pytest.mark.parametrize("n", [5, 300])
+def test_nearest_neighbours_are_those_of_a_tree(n):
+    points, k = np.random.default_rng(0).normal(size=(n, 3)), min(n, 11)
+    listed = np.zeros((n, n))
+    np.put_along_axis(listed, KDTree(points).query(points, k)[1][:, 1:], 0.5, axis=1)
+    assert np.array_equal(nearest_neighbours(points).toarray(), listed + listed.T)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from planted import accuracy, answers, planted
 
-from graphoba_env import AutoBeliefs, Graph
+from graphoba_env import AutoBeliefs, Graph, limits
 from graphoba_env.inference.auto import estimator, fit_auto
 from graphoba_env.inference.auto.solvers import choice
 
@@ -239,3 +239,26 @@ def test_a_thin_crowd_of_biased_workers_does_not_collapse_into_one_class(n_class
     majority = np.mean(beliefs.counts.argmax(axis=1) == truth)
     assert accuracy(beliefs, truth) > majority - 0.02
     assert overconfidence(beliefs, truth) < 0.1
+
+
+@pytest.mark.parametrize("n", [150, 500])
+def test_a_round_gives_what_its_answers_give_one_by_one(n):
+    graph, items, labels = planted(n)[0], [3, 90, 3, 4, 17, 90], [1, 0, 0, 1, 1, 0]
+    together, in_turn = AutoBeliefs(graph), AutoBeliefs(graph)
+    together.tell(items, labels)
+    for item, label in zip(items, labels, strict=True):
+        in_turn.observe(item, label)
+    together.observe(5, 0), in_turn.observe(5, 0)
+    assert np.ptp(together.marginals[:, 0]) > 0.3
+    assert np.allclose(together.marginals, in_turn.marginals, atol=1e-4)
+    assert np.allclose(together.label_values(), in_turn.label_values(), rtol=0.01, atol=1e-5)
+
+
+def test_a_fit_that_cannot_get_its_memory_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "_free_bytes", lambda: 2 * 10**8)
+    graph, everything = Graph.from_edges([], 200_000), np.arange(200_000)
+    AutoBeliefs(graph)
+    with pytest.raises(ValueError, match="with 200,000 answers would need about"):
+        fit_auto(graph, everything, everything % 2)
+    with pytest.raises(ValueError, match=r"auto on Graph.* GB that is free"):
+        AutoBeliefs(Graph.from_edges([], 200_000, n_classes=20))

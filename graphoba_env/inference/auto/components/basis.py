@@ -62,7 +62,7 @@ class Basis:
         kept = [component for component in components if component.functions.shape[1]]
         kept.sort(key=lambda component: sparse.issparse(component.functions))
         names, blocks, priors, groups, broad = zip(*kept, strict=True)
-        variances, spreads = np.array([(prior.median, prior.spread) for prior in priors]).T
+        variances, spreads = np.array([(prior.median, prior.spread) for prior in priors]).T.copy()
         group = np.array(groups)
         together = PRIORS.group_spread**2 * ((group[:, None] == group) & (group != ""))
         # In this order, and with narrow indices, the temporary copies stay small.

@@ -65,17 +65,18 @@ def paper(quick: bool = True) -> Output:
     yield from _scores(board, "exp")
 
 
-def gpt_or_expert(seeds: int = 3) -> Output:
-    agents = {"GPT alone": _with_gold(-40), "Expert alone": _with_gold(40)}
-    agents |= {"auto": "auto", "learned": "learned"}
-    yield "Budget", "Accuracy (%)", *agents
-    for budget in 400, 1000, 2400:
+def gpt_or_expert(seeds: int = 8) -> Output:
+    alone = {"GPT alone": _with_gold(-40), "Expert alone": _with_gold(40)}
+    agents = {**alone, "auto": "auto", "learned": "learned"}
+    yield "Budget", "Accuracy (%)", *agents, *(f"learned less {name}" for name in alone)
+    for budget in 1000, 2400:
         results = oba.evaluate(
             agents, "GraphOBA-CoraGPT-v0", oba.RESERVED_SEEDS[:seeds], budget=budget
         )
         for title, metric in ("Over the money", "mean_accuracy"), ("At the end", "accuracy"):
-            cells = (interval(results.mean(name, metric), ".1f", 100) for name in agents)
-            yield f"{budget:,}", title, *cells
+            means = (f"{100 * results.mean(name, metric).mean:.1f}" for name in agents)
+            leads = (results.difference("learned", name, metric) for name in alone)
+            yield f"{budget:,}", title, *means, *(interval(lead, "+.1f", 100) for lead in leads)
 
 
 def _with_gold(preference: float) -> Auto:

@@ -17,7 +17,7 @@ from .optimal_size import check_items
 Counts = tuple[int, ...]
 
 
-class Table(NamedTuple):
+class ValueTable(NamedTuple):
     """S kinds, of which 0 is the unlabelled item; K classes; M items; T labels."""
 
     depth: np.ndarray  # (S,) labels held
@@ -51,7 +51,7 @@ def item_values(beliefs: Beliefs) -> np.ndarray:
 @lru_cache(maxsize=2)
 def solve(
     n_items: int, horizon: int, prior: tuple[float, ...], evidence: str
-) -> tuple[Table, dict[Counts, int]]:
+) -> tuple[ValueTable, dict[Counts, int]]:
     """Return the table of values, and the number of each kind."""
     n_classes = len(prior)
     check_items(n_items, horizon, n_classes, symmetric=len(set(prior)) == 1)
@@ -74,7 +74,7 @@ def solve(
     gain = np.vecdot(chances[: len(after)], confidence[after]) - confidence[: len(after)]
     below = _count_multisets(depth, n_items, horizon)
     starts = np.append(0, below[n_items, :horizon, -1].cumsum())
-    table = Table(depth, after, chances, gain, below, starts, np.empty(starts[-1]))
+    table = ValueTable(depth, after, chances, gain, below, starts, np.empty(starts[-1]))
     _fill(table, np.empty(n_items, np.int64), np.empty(n_items))
     return table, number
 
@@ -96,7 +96,7 @@ def _count_multisets(depth: np.ndarray, n_items: int, horizon: int) -> np.ndarra
 
 
 @kernel(allocates=False)
-def _fill(table: Table, state: np.ndarray, by_slot: np.ndarray) -> None:
+def _fill(table: ValueTable, state: np.ndarray, by_slot: np.ndarray) -> None:
     for held in range(len(table.starts) - 2, -1, -1):
         for place in range(table.starts[held], table.starts[held + 1]):
             _decode(table, place - table.starts[held], held, state)
@@ -104,7 +104,7 @@ def _fill(table: Table, state: np.ndarray, by_slot: np.ndarray) -> None:
 
 
 @kernel(allocates=False)
-def _decode(table: Table, rank: int, held: int, state: np.ndarray) -> None:
+def _decode(table: ValueTable, rank: int, held: int, state: np.ndarray) -> None:
     """Write to `state` the multiset of this rank among those that hold `held` labels."""
     high = len(table.depth) - 1
     for slot in range(len(state)):
@@ -118,7 +118,7 @@ def _decode(table: Table, rank: int, held: int, state: np.ndarray) -> None:
 
 
 @kernel(allocates=False)
-def _evaluate(table: Table, state: np.ndarray, held: int, by_slot: np.ndarray) -> float:
+def _evaluate(table: ValueTable, state: np.ndarray, held: int, by_slot: np.ndarray) -> float:
     """Write the value of labelling each item of `state` to `by_slot`, and return the best."""
     best = value = -np.inf
     for slot in range(len(state)):
@@ -135,7 +135,7 @@ def _evaluate(table: Table, state: np.ndarray, held: int, by_slot: np.ndarray) -
 
 
 @kernel(allocates=False, forceinline=True)
-def _place(table: Table, state: np.ndarray, held: int, slot: int, grown: int) -> int:
+def _place(table: ValueTable, state: np.ndarray, held: int, slot: int, grown: int) -> int:
     """Return the number of `state` once `slot` has become the higher kind `grown`."""
     place = table.starts[held]
     for i in range(len(state)):

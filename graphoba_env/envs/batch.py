@@ -15,7 +15,7 @@ from ..problems import Problem
 from ..problems.crowds import ReliableWorkers
 from ..problems.draws import draw_label
 from .env import NO_LABEL, GraphOBAEnv
-from .outcome import IDLE, Outcome
+from .outcome import IDLE, StepArrays
 from .rewards import REWARDS
 
 
@@ -52,7 +52,7 @@ class Batch:
                     self._chances[index] = env.problem.label_chances
         return True
 
-    def step(self, actions: np.ndarray, outcome: Outcome) -> None:
+    def step(self, actions: np.ndarray, outcome: StepArrays) -> None:
         """Take an action in each copy, and fill `outcome`."""
         if not self._draws:
             asked = zip(self._envs, actions.tolist(), strict=True)
@@ -114,7 +114,7 @@ def _step(
     keys: np.ndarray,
     chances: np.ndarray,
     budget: int,
-    outcome: Outcome,
+    outcome: StepArrays,
 ) -> None:
     while True:
         i = next_task(job, thread)

@@ -18,7 +18,7 @@ from ..limits import check_limit
 from ..problems import Problem
 from ..problems.crowds import crowd_for
 from ..problems.scoring import score
-from ..problems.sources import ProblemLike, Source, options_of
+from ..problems.sources import ProblemLike, ProblemSource, options_of
 from .rewards import REWARDS, n_right
 
 if TYPE_CHECKING:
@@ -134,7 +134,9 @@ class GraphOBAEnv(gym.Env):
         }
         if problem == "tree":  # its θ is drawn from the very prior that the beliefs hold
             options |= prior
-        self.source = Source(problem, options, coupling, n_workers, reliability_prior, prices)
+        self.source = ProblemSource(
+            problem, options, coupling, n_workers, reliability_prior, prices
+        )
 
         # Until the first reset, one draw stands for the source's problems.
         self.problem = self.source.draw(np.random.default_rng(0))

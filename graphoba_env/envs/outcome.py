@@ -12,7 +12,7 @@ IDLE = -1  # the action of a copy that is only looked at
 
 
 @by_reference
-class Outcome(NamedTuple):
+class StepArrays(NamedTuple):
     """The arrays of one step, with a row for each copy."""
 
     observations: np.ndarray
@@ -24,9 +24,9 @@ class Outcome(NamedTuple):
     converged: np.ndarray
 
 
-def new_outcome(n_copies: int, shape: Sequence[int], n_actions: int) -> Outcome:
+def new_outcome(n_copies: int, shape: Sequence[int], n_actions: int) -> StepArrays:
     """Allocate an outcome for copies whose observations have this shape."""
-    return Outcome(
+    return StepArrays(
         np.empty((n_copies, *shape), np.float32),
         np.empty((n_copies, n_actions), np.int8),
         np.empty(n_copies, np.int64),
@@ -37,7 +37,7 @@ def new_outcome(n_copies: int, shape: Sequence[int], n_actions: int) -> Outcome:
     )
 
 
-def step_in_turn(envs: Sequence[GraphOBAEnv], actions: np.ndarray, outcome: Outcome) -> None:
+def step_in_turn(envs: Sequence[GraphOBAEnv], actions: np.ndarray, outcome: StepArrays) -> None:
     """Step each copy through its own `step`, which serves any belief model, prices and rounds."""
     observations, masks, scalars = outcome.observations, outcome.masks, []
     for index, (env, action) in enumerate(zip(envs, actions.tolist(), strict=True)):

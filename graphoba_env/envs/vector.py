@@ -15,7 +15,7 @@ from ..inference import Beliefs
 from ..limits import check_limit, check_memory
 from .batch import Batch
 from .env import GraphOBAEnv
-from .outcome import IDLE, Outcome, new_outcome, step_in_turn
+from .outcome import IDLE, StepArrays, new_outcome, step_in_turn
 
 # Gymnasium's own type for options and infos, whose values differ from key to key.
 Keywords = dict[str, Any]
@@ -195,7 +195,7 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         # A batch holds the addresses of this object's arrays.
         return self.__dict__ | {"_batch": None}
 
-    def _advance(self, actions: np.ndarray) -> Outcome:
+    def _advance(self, actions: np.ndarray) -> StepArrays:
         """Step the copies whose action is not `IDLE`, and look at all."""
         outcome = new_outcome(*self._sizes)
         if self._batch is None or self.envs[0].new_luck[0]:
@@ -215,7 +215,7 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         for index in chosen.nonzero()[0].tolist():
             self.envs[index].start_episode()
 
-    def _reset_at_once(self, last: Outcome, ended: np.ndarray) -> tuple[np.ndarray, Keywords]:
+    def _reset_at_once(self, last: StepArrays, ended: np.ndarray) -> tuple[np.ndarray, Keywords]:
         """Reset the copies that have just ended. Return the step's observations and info."""
         for callback in self.before_autoreset:
             callback()
@@ -228,7 +228,7 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         np.copyto(now.invalid, last.invalid, where=~ended)
         return now.observations, self._info(now, self._all) | _flagged(final, ended)
 
-    def _info(self, outcome: Outcome, present: np.ndarray) -> Keywords:
+    def _info(self, outcome: StepArrays, present: np.ndarray) -> Keywords:
         info = {
             "label": outcome.labels,
             "invalid_action": outcome.invalid,

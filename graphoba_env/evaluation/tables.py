@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """A title over rows of text."""
 
     title: str
@@ -31,14 +31,14 @@ _SCORES = {
 _HEADER = ["agent", *(title for title, _ in _SCORES.values()), "us/decision"]
 
 
-def comparison(results: Comparison, baseline: str | None) -> list[Table]:
+def comparison(results: Comparison, baseline: str | None) -> list[TextTable]:
     """Tabulate each agent's means and, given a baseline, how the others differ from it."""
     rows = [[_name(results, agent), *_means(results, agent)] for agent in results.agents]
-    means = Table(f"{_setting(results)}: mean [95% interval]", [_HEADER, *rows])
+    means = TextTable(f"{_setting(results)}: mean [95% interval]", [_HEADER, *rows])
     return [means] if baseline is None else [means, against(results, baseline)]
 
 
-def against(results: Comparison, baseline: str) -> Table:
+def against(results: Comparison, baseline: str) -> TextTable:
     """Tabulate the baseline's means, and below them each other agent's paired difference."""
     needed = cell(results.labels_to_match(baseline, baseline), 0)
     rows = [[_name(results, baseline), *_means(results, baseline), needed]]
@@ -46,7 +46,7 @@ def against(results: Comparison, baseline: str) -> Table:
         if agent != baseline:
             rows.append([_name(results, agent), *_differences(results, agent, baseline)])
     title = f"{_setting(results)}: {baseline}, then paired differences from it [95% interval]"
-    return Table(title, [[*_HEADER, f"{results.unit} to match"], *rows])
+    return TextTable(title, [[*_HEADER, f"{results.unit} to match"], *rows])
 
 
 def _setting(results: Comparison) -> str:
@@ -70,7 +70,7 @@ def _differences(results: Comparison, agent: str, baseline: str) -> list[str]:
     return [*cells, cell(time, 0, "+"), cell(results.extra_labels(agent, baseline), 0, "+")]
 
 
-def regrets(results: Comparison, optimum: str) -> Table:
+def regrets(results: Comparison, optimum: str) -> TextTable:
     """Tabulate how far each agent's return falls short of the optimal one."""
     rows = [["agent", "regret"]]
     for agent in results.agents:
@@ -78,7 +78,7 @@ def regrets(results: Comparison, optimum: str) -> Table:
             rows.append(
                 [_name(results, agent), cell(results.difference(optimum, agent, "return"), 3)]
             )
-    return Table(f"Regret: the return of {optimum} less the agent's, paired", rows)
+    return TextTable(f"Regret: the return of {optimum} less the agent's, paired", rows)
 
 
 def _name(results: Comparison, agent: str) -> str:
@@ -100,18 +100,18 @@ def cell(interval: Interval, digits: int, sign: str = "") -> str:
     return mean if math.isnan(interval.low) or low == "never" else f"{mean} [{low}, {high}]"
 
 
-def as_text(tables: Iterable[Table], markdown: bool = False) -> str:
+def as_text(tables: Iterable[TextTable], markdown: bool = False) -> str:
     """Write tables as aligned columns or as Markdown."""
     return "\n\n".join((_markdown if markdown else _plain)(table) for table in tables)
 
 
-def _plain(table: Table) -> str:
+def _plain(table: TextTable) -> str:
     widths = [max(map(len, column)) for column in zip(*table.rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table.rows]
     return "\n".join([table.title, *lines])
 
 
-def _markdown(table: Table) -> str:
+def _markdown(table: TextTable) -> str:
     def escape(text: str) -> str:
         return re.sub(r"([\\`*_<>|&!]|(?<=\])[(\[])", r"\\\1", " ".join(text.split()))
 

@@ -27,7 +27,7 @@ _BATCHES_A_WORKER = 4  # enough to even out the load; each batch builds its env 
 
 
 @dataclass(frozen=True)
-class Batch:
+class SeedBatch:
     """Some seeds of one agent, with all that another process needs to play them."""
 
     agent: str
@@ -41,7 +41,7 @@ class Pool:
     """Some workers. `run` yields each batch's outcomes, but for batches whose worker died."""
 
     size: int
-    run: Callable[[list[Batch]], Iterator[list[Outcome]]]
+    run: Callable[[list[SeedBatch]], Iterator[list[Outcome]]]
     remote: bool = True
 
 
@@ -59,7 +59,7 @@ def play_in_pool(
         size = math.ceil(len(seeds) / (_BATCHES_A_WORKER * pool.size))
         for start in range(0, len(seeds), size):
             some = tuple(seeds[start : start + size])
-            batches.append(Batch(agent.name, some, packed, tuple(sys.path)))
+            batches.append(SeedBatch(agent.name, some, packed, tuple(sys.path)))
     return _survive(pool, batches)
 
 
@@ -77,7 +77,7 @@ def _pack(agent: AgentSpec, setting: tuple[object, ...], remote: bool) -> bytes:
             ) from error
 
 
-def _play_batch(batch: Batch) -> list[Outcome]:
+def _play_batch(batch: SeedBatch) -> list[Outcome]:
     search_last(batch.import_paths)
     try:
         agent, spec, env_options, steps = pickle.loads(batch.packed)
@@ -86,7 +86,7 @@ def _play_batch(batch: Batch) -> list[Outcome]:
         return [Failure.of(batch.agent, seed, error) for seed in batch.seeds]
 
 
-def _survive(pool: Pool, batches: list[Batch]) -> Generator[Outcome, None, None]:
+def _survive(pool: Pool, batches: list[SeedBatch]) -> Generator[Outcome, None, None]:
     """Run batches, and bisect those lost with a worker to find the episode that kills it."""
     done = set()
     for outcomes in pool.run(batches):
@@ -136,7 +136,7 @@ def open_pool(jobs: int, cluster: str | None) -> Iterator[Pool | None]:
 def _local_pool(jobs: int) -> Pool:
     from joblib import Parallel, delayed, effective_n_jobs
 
-    def run(batches: list[Batch]) -> Iterator[list[Outcome]]:
+    def run(batches: list[SeedBatch]) -> Iterator[list[Outcome]]:
         parallel = Parallel(
             jobs,
             backend="loky",
@@ -170,7 +170,7 @@ def _dask_pool(address: str, connection: contextlib.ExitStack) -> Pool:
 
     client = connection.enter_context(Client(address, set_as_default=False))
 
-    def run(batches: list[Batch]) -> Iterator[list[Outcome]]:
+    def run(batches: list[SeedBatch]) -> Iterator[list[Outcome]]:
         futures = client.map(_play_batch, batches, pure=False)
         for future in as_completed(futures, loop=client.loop):
             with contextlib.suppress(KilledWorker):
@@ -197,7 +197,7 @@ def _ray_pool(address: str, connection: contextlib.ExitStack) -> Pool:
         errors.ObjectLostError,
     )
 
-    def run(batches: list[Batch]) -> Iterator[list[Outcome]]:
+    def run(batches: list[SeedBatch]) -> Iterator[list[Outcome]]:
         waiting = [task.remote(batch) for batch in batches]
         while waiting:
             (ready,), waiting = ray.wait(waiting)

@@ -31,7 +31,7 @@ EPISODE_COLUMNS = (
 )
 N_COMPONENTS = 16
 BOUND = 8.0
-LEAST_VALUE = 1e-6
+MIN_VALUE = 1e-6
 
 
 class BeliefTables:
@@ -148,8 +148,8 @@ class BeliefTables:
         beliefs, marginals = self.beliefs, self.beliefs.marginals
         n, predictions = len(marginals), marginals.argmax(axis=1)
         second, best = np.sort(marginals, axis=1)[:, -2:].T
-        shares, values = marginals.mean(axis=0), np.maximum(beliefs.label_values(), LEAST_VALUE)
-        best_value = values.max(where=beliefs.labelable, initial=LEAST_VALUE)
+        shares, values = marginals.mean(axis=0), np.maximum(beliefs.label_values(), MIN_VALUE)
+        best_value = values.max(where=beliefs.labelable, initial=MIN_VALUE)
         labelled = beliefs.n_labels > 0
         near = self._near @ np.column_stack([marginals, 1 - best, labelled])
         near_agreement = np.vecdot(near[:, :-2], marginals) - (shares @ shares) * near[:, :-2].sum(

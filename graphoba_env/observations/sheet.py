@@ -9,7 +9,7 @@ import numpy as np
 
 from ..compiled.prefetch import aligned_zeros
 from ..compiled.references import by_reference
-from ..inference.bp.state import INDEX, Network
+from ..inference.bp.state import INDEX, MessageNetwork
 
 OWN = ("labelable", "strength", "degree", "labelled", "own_gain", "lean", "sureness", "tied")
 SIDES = ("agreeing", "disagreeing")
@@ -65,7 +65,9 @@ class Sheet(NamedTuple):
     tops: np.ndarray  # (N,) the likeliest class
 
 
-def blank_sheet(network: Network, labelable: np.ndarray, k: int, used: Sheet | None) -> Sheet:
+def blank_sheet(
+    network: MessageNetwork, labelable: np.ndarray, k: int, used: Sheet | None
+) -> Sheet:
     """Return a sheet for a new episode of `k` classes, in the arrays of a `used` one if given."""
     by_episode = network.starts, network.arcs, np.empty(len(network.arcs), LINK), labelable
     if used is not None:

@@ -51,7 +51,7 @@ def options_of(problem: ProblemLike) -> list[str]:
     return [name for name in _parameters(_maker(problem)) if name != "rng"]
 
 
-class Source:
+class ProblemSource:
     """Gives each episode its problem.
 
     Args:

@@ -116,8 +116,8 @@ def test_the_pair_chosen_is_the_best_of_all_weighed_afresh(policy, n_classes, al
     env.reset(seed=0)
     agent, beliefs = policy(seed=0), env.unwrapped.beliefs
     while beliefs.steps_left:
-        action, afresh = agent.act(beliefs), indices(agent, beliefs)
-        assert afresh[action] >= afresh.max() - 1e-9
+        action, recomputed = agent.act(beliefs), indices(agent, beliefs)
+        assert recomputed[action] >= recomputed.max() - 1e-9
         env.step(action)
 
 

@@ -56,9 +56,11 @@ def test_what_it_keeps_between_steps_equals_a_fresh_start():
     for seed in (0, 1):
         env.reset(seed=seed)
         while env.beliefs.steps_left:
-            action, afresh = (
+            action, recomputed = (
                 agent.act(env.beliefs),
                 oba.make_agent("nlu").uncertainties(env.beliefs),
             )
-            assert afresh[env.beliefs.pairs[action, 0]] == pytest.approx(afresh.max(), rel=1e-3)
+            assert recomputed[env.beliefs.pairs[action, 0]] == pytest.approx(
+                recomputed.max(), rel=1e-3
+            )
             env.step(action)

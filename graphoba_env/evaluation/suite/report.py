@@ -4,7 +4,7 @@ import math
 import re
 
 from ..intervals import Interval
-from ..tables import Table, cell
+from ..tables import TextTable, cell
 from .standings import Standing, Standings
 
 _MEANING = "share of uniform's errors removed"
@@ -22,7 +22,7 @@ _LATEX_WORDS = {
 }
 
 
-def score_tables(standings: Standings) -> list[Table]:
+def score_tables(standings: Standings) -> list[TextTable]:
     """Tabulate the track's score with what each row was given, and then each task's."""
     scores = [["agent", "score", "runs", f"given ({standings.track.inference} belief model)"]]
     by_task = [["agent", *(task.label for task in standings.tasks)]]
@@ -32,8 +32,8 @@ def score_tables(standings: Standings) -> list[Table]:
         shares = [Interval(share, math.nan, math.nan) for share in _task_scores(standings, row)]
         by_task.append([row.agent, *(cell(share, 3) for share in shares)])
     return [
-        Table(f"{standings.title}: {_MEANING}, interquartile mean [95% interval]", scores),
-        Table(f"On each task: {_MEANING}", by_task),
+        TextTable(f"{standings.title}: {_MEANING}, interquartile mean [95% interval]", scores),
+        TextTable(f"On each task: {_MEANING}", by_task),
     ]
 
 

@@ -18,7 +18,7 @@ from .aggregate import (
     share_above,
     with_bounds,
 )
-from .tracks import OPTIMUM, RESERVED_SEEDS, UNIFORM, Task, Track
+from .tracks import OPTIMUM, RESERVED_SEEDS, UNIFORM, Track, TrackTask
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +70,7 @@ class Standings:
     """
 
     track: Track
-    tasks: list[Task]
+    tasks: list[TrackTask]
     form: str
     rows: list[Standing]
 

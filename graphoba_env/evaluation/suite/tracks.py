@@ -13,7 +13,7 @@ OPTIMUM = "optimal"
 SOLVED_TASK = "GraphOBA-Tiny-v0"  # where `optimal` is exact
 
 
-class Task(NamedTuple):
+class TrackTask(NamedTuple):
     """An env with fixed options.
 
     Attributes:
@@ -45,19 +45,21 @@ class Track(NamedTuple):
     inference: str
     baseline: str
     references: tuple[str, ...]
-    tasks: tuple[Task, ...]
+    tasks: tuple[TrackTask, ...]
 
 
-def _task(label: str, seeds: int, quick_seeds: int, scored: bool = True, **options: object) -> Task:
+def _task(
+    label: str, seeds: int, quick_seeds: int, scored: bool = True, **options: object
+) -> TrackTask:
     env = f"GraphOBA-{label}-v0"
-    return Task(env, label, env, seeds, quick_seeds, options, scored)
+    return TrackTask(env, label, env, seeds, quick_seeds, options, scored)
 
 
-def _planetoid(name: str, percent_right: int, seeds: int, quick_seeds: int) -> Task:
+def _planetoid(name: str, percent_right: int, seeds: int, quick_seeds: int) -> TrackTask:
     env = "GraphOBA-Planetoid-v0"
     label = name.capitalize() + f" {percent_right}%" * (percent_right < 100)
     options = {"name": name, "worker_accuracy": percent_right / 100}
-    return Task(f"{env}-{name}-{percent_right}", label, env, seeds, quick_seeds, options, True)
+    return TrackTask(f"{env}-{name}-{percent_right}", label, env, seeds, quick_seeds, options, True)
 
 
 _PAPER = (
@@ -106,7 +108,9 @@ TRACKS = {
 }
 
 
-def choose_tasks(track: str | None, envs: str | Iterable[str] | None) -> tuple[Track, list[Task]]:
+def choose_tasks(
+    track: str | None, envs: str | Iterable[str] | None
+) -> tuple[Track, list[TrackTask]]:
     """Find the tasks that `envs` names, by their own names or their ids, and their one track."""
     if envs is None:
         chosen = TRACKS[one_of("track", "paper" if track is None else track, TRACKS)]

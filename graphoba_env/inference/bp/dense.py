@@ -22,7 +22,7 @@ from ...compiled.prefetch import aligned_zeros
 from ...compiled.references import by_reference
 from ..tally import item_of
 from .kernels import Model
-from .state import INDEX, Network
+from .state import INDEX, MessageNetwork
 from .trials import own_shift
 
 WIDTH = 32
@@ -52,7 +52,7 @@ class Part(NamedTuple):
     totals: np.ndarray  # (3, WIDTH)
 
 
-def new_part(network: Network, component: int) -> Part:
+def new_part(network: MessageNetwork, component: int) -> Part:
     """Lay out a component that `structure` has marked as dense."""
     first, last = network.components[["first", "last"]][component]
     members = network.members[first:last]

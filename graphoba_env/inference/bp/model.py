@@ -19,7 +19,7 @@ from . import dense, kernels, trials
 from .memory import check_room
 from .network import network_of
 from .staleness import LocalGainWatch
-from .state import Network, State, moved_to, new_state, variant_of
+from .state import MessageNetwork, State, moved_to, new_state, variant_of
 
 DEFAULT_TOLERANCE = 2e-5
 
@@ -57,7 +57,7 @@ class BPBeliefs(Beliefs):
         """Return the graph whose edges pass messages."""
         return graph
 
-    def _network(self) -> Network:
+    def _network(self) -> MessageNetwork:
         return network_of(self._coupled(self.graph))
 
     def _build(self) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from ... import checks
 from ...compiled.jit import direct
 from ...graph import Graph, once_a_graph
-from .state import ARC, COMPONENT, INDEX, SITE, Network
+from .state import ARC, COMPONENT, INDEX, SITE, MessageNetwork
 from .structure import PATH, study
 
 # Past this strength the two-class arithmetic loses digits, and the general one takes over.
@@ -19,12 +19,12 @@ _study = direct(study, variant=attrgetter("bias.ndim"))
 
 
 @once_a_graph
-def network_of(graph: Graph) -> Network:
+def network_of(graph: Graph) -> MessageNetwork:
     """Return the network of a graph, which is built once."""
     return build_network(graph)
 
 
-def build_network(graph: Graph, general: bool = False) -> Network:
+def build_network(graph: Graph, general: bool = False) -> MessageNetwork:
     """Build a network. `general` asks for the K-class arithmetic even if there are two classes."""
     n, k, edges = (
         graph.n_vertices,
@@ -44,7 +44,7 @@ def build_network(graph: Graph, general: bool = False) -> Network:
     general |= k > 2 or np.abs(strengths).max(initial=0) > TWO_CLASS_MAX_STRENGTH
     m, row = 2 * len(edges), (k,) if general else ()
 
-    network = Network(
+    network = MessageNetwork(
         starts=np.zeros(n + 1, INDEX),
         arcs=np.zeros(m, ARC),
         sites=np.zeros(n, SITE),
@@ -69,7 +69,9 @@ def _table_strengths(logs: np.ndarray) -> np.ndarray:
     return np.tanh(np.max(spreads, axis=0) / 4)
 
 
-def _with_tables(network: Network, tables: np.ndarray, forward: np.ndarray) -> Network:
+def _with_tables(
+    network: MessageNetwork, tables: np.ndarray, forward: np.ndarray
+) -> MessageNetwork:
     """Split each arc's table into a part that answers the sender and an offset to the receiver."""
     by_arc = np.empty((len(network.arcs), *tables.shape[1:]))
     by_arc[forward] = tables

@@ -9,7 +9,7 @@ import numpy as np
 from ...compiled.jit import direct, inner, kernel
 from ..beliefs import Beliefs
 from ..watch import GainWatch
-from .state import INDEX, Network, State
+from .state import INDEX, MessageNetwork, State
 
 # An effect on a gain is followed no further once it is this small.
 NEGLIGIBLE = 3e-6
@@ -76,7 +76,7 @@ class LocalGainWatch(GainWatch):
 
 @kernel(allocates=False)
 def _spread_staleness(
-    network: Network,
+    network: MessageNetwork,
     changed: np.ndarray,
     seen: np.ndarray,
     now: np.ndarray,
@@ -138,7 +138,7 @@ def _effect(influence: float, move: Move) -> float:
 
 @inner
 def _walk(
-    network: Network,
+    network: MessageNetwork,
     v: int,
     move: Move,
     path: np.ndarray,
@@ -172,7 +172,7 @@ def _walk(
 
 @inner
 def _enter(
-    network: Network, path: np.ndarray, depth: int, v: int, back: int, influence: float
+    network: MessageNetwork, path: np.ndarray, depth: int, v: int, back: int, influence: float
 ) -> None:
     hop = path[depth]
     hop.arc, hop.last = network.starts[v], network.starts[v + 1]

@@ -104,7 +104,7 @@ STATUS = np.dtype(
 
 
 @by_reference
-class Network(NamedTuple):
+class MessageNetwork(NamedTuple):
     """The arrays that labels do not change. Copies of an env share them."""
 
     starts: np.ndarray  # (N + 1,) the arcs from v are starts[v]:starts[v + 1]
@@ -118,7 +118,7 @@ class Network(NamedTuple):
     bias: np.ndarray  # (N, ·)
     tables: np.ndarray  # (M, K, K) less the offset, so columns sum to 1; empty for plain couplings
 
-    def __deepcopy__(self, memo: dict[int, object]) -> "Network":
+    def __deepcopy__(self, memo: dict[int, object]) -> "MessageNetwork":
         return self
 
 
@@ -126,7 +126,7 @@ class Network(NamedTuple):
 class State(NamedTuple):
     """What labels change, and the scratch space of the kernels."""
 
-    network: Network
+    network: MessageNetwork
     message: np.ndarray  # (M, ·)
     next_message: np.ndarray  # (M, ·) those of a synchronous sweep, until it ends
     kept_message: np.ndarray  # (M, ·) to undo a trial
@@ -191,7 +191,7 @@ def arcs_of(state: State, v: int) -> range:
     return range(np.uint64(state.network.starts[v]), np.uint64(state.network.starts[v + 1]))
 
 
-def new_state(network: Network, n_classes: int, tie_class: int, tolerance: float) -> State:
+def new_state(network: MessageNetwork, n_classes: int, tie_class: int, tolerance: float) -> State:
     """Allocate a state. Call `kernels.forget` before using it."""
     n, row = len(network.sites), network.bias.shape[1:]
     n_rows = n if row else 0
@@ -218,15 +218,15 @@ def new_state(network: Network, n_classes: int, tie_class: int, tolerance: float
     )
 
 
-def moved_to(state: State, network: Network) -> State:
+def moved_to(state: State, network: MessageNetwork) -> State:
     """Reuse the vertices' arrays for a network of as many vertices and the same arithmetic."""
     first = _by_arc(network)
     return State._make(first + state[len(first) :])
 
 
 def _by_arc(
-    network: Network,
-) -> tuple[Network, np.ndarray, np.ndarray, np.ndarray, np.ndarray | None]:
+    network: MessageNetwork,
+) -> tuple[MessageNetwork, np.ndarray, np.ndarray, np.ndarray, np.ndarray | None]:
     """Return the first fields of a state, which are those that depend on the edges."""
     shape = len(network.arcs), *network.bias.shape[1:]
     marks = np.zeros(len(network.sites) // 64 + 1, np.uint64) if shape[0] > CACHED_ARCS else None

@@ -5,7 +5,7 @@ import numpy as np
 from ...compiled.jit import inner, kernel
 from ...compiled.lanes import at_least
 from ...compiled.prefetch import AHEAD, prefetch_row
-from .state import INDEX, Network
+from .state import INDEX, MessageNetwork
 
 MAX_PATH_LENGTH = 300
 # A component is dense if it has so many arcs, none stronger than this, and at most so many vertices
@@ -18,7 +18,7 @@ PATH = np.dtype([("vertex", INDEX), ("arc", INDEX), ("ahead", float), ("behind",
 
 @kernel(allocates=False)
 def study(
-    network: Network,
+    network: MessageNetwork,
     edges: np.ndarray,
     strengths: np.ndarray,
     forward: np.ndarray,
@@ -47,7 +47,7 @@ def study(
 
 @inner
 def _lay_arcs(
-    network: Network, edges: np.ndarray, strengths: np.ndarray, forward: np.ndarray
+    network: MessageNetwork, edges: np.ndarray, strengths: np.ndarray, forward: np.ndarray
 ) -> None:
     starts, cursor = network.starts, network.members  # the members are filled later
     for edge in range(len(edges)):
@@ -77,7 +77,7 @@ def _root(parents: np.ndarray, v: int) -> int:
 
 
 @inner
-def _find_components(network: Network, edges: np.ndarray) -> int:
+def _find_components(network: MessageNetwork, edges: np.ndarray) -> int:
     """Fill the components, in the order of their lowest vertices; return how many there are."""
     # Union-find reads the edges in order, where a search would jump about in them.
     parents, n_components = network.members, 0
@@ -106,7 +106,7 @@ def _find_components(network: Network, edges: np.ndarray) -> int:
 
 @inner
 def _measure_reach(
-    network: Network, n_components: int, paths: np.ndarray, flows: np.ndarray
+    network: MessageNetwork, n_components: int, paths: np.ndarray, flows: np.ndarray
 ) -> None:
     """Fill the sites, and mark the components on which BP has one fixed point.
 
@@ -141,7 +141,9 @@ def _measure_reach(
 
 
 @inner
-def _lengthen(network: Network, paths: np.ndarray, flows: np.ndarray, from_none: bool) -> float:
+def _lengthen(
+    network: MessageNetwork, paths: np.ndarray, flows: np.ndarray, from_none: bool
+) -> float:
     """Multiply `paths` by B, or start them at t. Return the largest ratio of the result to t."""
     growth = 0.0
     for edge in range(len(paths)):
@@ -159,13 +161,13 @@ def _lengthen(network: Network, paths: np.ndarray, flows: np.ndarray, from_none:
 
 
 @inner
-def _later_target(network: Network, arc: int) -> int:
+def _later_target(network: MessageNetwork, arc: int) -> int:
     later = np.int64(arc) + 4 * AHEAD
     return network.arcs[later if later < len(network.arcs) else np.int64(arc)].target
 
 
 @inner
-def _look_around(network: Network, flows: np.ndarray) -> None:
+def _look_around(network: MessageNetwork, flows: np.ndarray) -> None:
     """Fill what each site says of its neighbours."""
     reach = flows[:, 0]
     for v in range(len(reach)):

@@ -6,7 +6,7 @@ whatever is skipped, is reported through `logging`.
 """
 
 from .cells import escape
-from .inputs import Answers, Gold, Inputs, Predictions, read_inputs
+from .inputs import AnswerRows, Gold, Inputs, Predictions, read_inputs
 from .sources import Source
 
-__all__ = ["Answers", "Gold", "Inputs", "Predictions", "Source", "escape", "read_inputs"]
+__all__ = ["AnswerRows", "Gold", "Inputs", "Predictions", "Source", "escape", "read_inputs"]

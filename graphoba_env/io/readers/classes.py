@@ -11,7 +11,7 @@ import numpy as np
 from ...limits import check_limit
 from .cells import FRACTION, NUMBER, as_text, examples, in_order, loosely, unescape
 from .items import Numbers
-from .table import Column
+from .table import TextColumn
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ def _are_numbers(keys: set[str]) -> bool:
     return all(NUMBER.fullmatch(key) for key in keys)
 
 
-def _refuse_doubtful(keys: set[str]) -> None:
+def _refuse_ambiguous(keys: set[str]) -> None:
     """Refuse scores, and values that stand for "no answer" as often as for a class."""
     scores = sorted(filter(FRACTION.fullmatch, keys))
     if scores and (any(key[0].isalpha() for key in keys) or max(map(len, scores)) > len("0.125")):
@@ -83,7 +83,7 @@ def _stated(spellings: Sequence[str], classes: Sequence[object]) -> dict[str, in
 
 
 def number_classes(
-    columns: Mapping[str, Column], classes: Sequence[object] | None
+    columns: Mapping[str, TextColumn], classes: Sequence[object] | None
 ) -> tuple[list[object], dict[str, Numbers]]:
     """Return the classes as they are most often spelt, and each input's cells as class numbers.
 
@@ -100,7 +100,7 @@ def number_classes(
         usual = {loosely(text): text for text in reversed(spellings)}
         keys = set(usual) - _MISSING
         _refuse_two_codings({n: set(map(loosely, c.texts)) & keys for n, c in columns.items()})
-        _refuse_doubtful(keys)
+        _refuse_ambiguous(keys)
         check_limit("classes", len(keys))
         for text in spellings:
             if usual[loosely(text)] != text:

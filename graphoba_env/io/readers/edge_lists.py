@@ -9,7 +9,7 @@ import pandas as pd
 from .cells import FRACTION, NUMBER, are_prose, examples, refuse_rounded
 from .columns import NAMES, ROLE_NAMES, UNNAMED, matches, name_key, option
 from .ids import counts_rows
-from .table import Column, Table
+from .table import Table, TextColumn
 
 ENDS = ("source", "target")
 _NAME_THE_ENDS = (
@@ -19,20 +19,20 @@ _NAME_THE_ENDS = (
 _WEIGHT_IN_DICT = re.compile(r"""\{.*?['"]weight['"]: (?:np\.\w+\()?([^,)}]+)""")
 
 
-def _overlap(first: Column, second: Column) -> float:
+def _overlap(first: TextColumn, second: TextColumn) -> float:
     """Return the Jaccard index of two columns' cells. The two ends of edges share vertices."""
     shared = int(pd.Index(first.texts, dtype=object).isin(second.texts).sum())
     return shared / max(1, len(first.texts) + len(second.texts) - shared)
 
 
-def _is_measure(column: Column) -> bool:
+def _is_measure(column: TextColumn) -> bool:
     """Tell whether a column holds fractions or one constant, and so cannot be an end."""
     texts = column.texts[:1000]
     constant = len(texts) == 1 and NUMBER.fullmatch(texts[0])
     return bool(constant) or any(FRACTION.match(text) or text[:1] == "{" for text in texts)
 
 
-def _doubt(table: Table, first: int, second: int) -> str | None:
+def _other_reading(table: Table, first: int, second: int) -> str | None:
     """Say why these two columns, which no header names as ends, may be something else."""
     keys, width = [name_key(table.header[at]) for at in (first, second)], len(table.header)
     ends, overlap = (table[first], table[second]), _overlap(table[first], table[second])
@@ -80,7 +80,7 @@ def _refuse_size_line(table: Table) -> None:
             )
 
 
-def _refuse_lists(table: Table, sources: Column, targets: Column) -> None:
+def _refuse_lists(table: Table, sources: TextColumn, targets: TextColumn) -> None:
     """Refuse cells that list a vertex's neighbours: each would be one vertex with a long name."""
     parts = {text: re.findall(r"""[^\s,;|'"\[\]{}]+""", text) for text in targets.texts[:200]}
     if lists := {text: ids for text, ids in parts.items() if len(ids) > 1}:
@@ -93,7 +93,7 @@ def _refuse_lists(table: Table, sources: Column, targets: Column) -> None:
             )
 
 
-def read_edges(table: Table) -> tuple[Column, Column, np.ndarray | None]:
+def read_edges(table: Table) -> tuple[TextColumn, TextColumn, np.ndarray | None]:
     """Return the sources, the targets and the weights, if any, of a table of edges."""
     source, target = map(table.find, ENDS)
     if source is None or target is None:
@@ -103,7 +103,7 @@ def read_edges(table: Table) -> tuple[Column, Column, np.ndarray | None]:
         source, target = first, first + 1
         if len(table) and not table.has_header and table.unit == "line":
             _refuse_size_line(table)
-        if doubt := _doubt(table, source, target):
+        if ambiguity := _other_reading(table, source, target):
             raise ValueError(f"{table.name} ({examples(table.header)}): {doubt}. {_NAME_THE_ENDS}")
     empty = [table[end].among([""]) for end in (source, target)]
     table.refuse(

@@ -12,7 +12,7 @@ from ..options import ReadOptions
 from .cells import examples
 from .columns import UNNAMED, name_key
 from .ids import find_ids, items_of
-from .items import Items, Numbers
+from .items import NamedItems, Numbers
 from .opening import Matrix, format_of
 from .sources import Source, as_matrix, read_table
 from .table import Table
@@ -33,7 +33,7 @@ def _without_shape_line(table: Table) -> Table:
     return table.keep(np.arange(is_shape, len(table)))
 
 
-def _from_table(table: Table, items: Items) -> tuple[Numbers, Matrix]:
+def _from_table(table: Table, items: NamedItems) -> tuple[Numbers, Matrix]:
     if not len(table):
         raise ValueError(f"{table.name} needs a row of numbers for each item")
     frame = table.cells if isinstance(table.cells, pd.DataFrame) else pd.DataFrame([[]])
@@ -67,7 +67,9 @@ def _from_table(table: Table, items: Items) -> tuple[Numbers, Matrix]:
     return items_of(table, at, items, lists_all=True), values
 
 
-def read_features(source: Source, items: Items, options: ReadOptions) -> tuple[Numbers, Matrix]:
+def read_features(
+    source: Source, items: NamedItems, options: ReadOptions
+) -> tuple[Numbers, Matrix]:
     """Return the item of each row, and the rows as float32: sparse if most values are zero."""
     name = "the features" if format_of(source) is None else str(source)
     if isinstance(source, dict):

@@ -15,10 +15,10 @@ from ...limits import check_limit
 from ..options import ReadOptions
 from .cells import NUMBER, examples, in_order, object_array
 from .edge_lists import ENDS, read_edges
-from .items import Items
+from .items import NamedItems
 from .opening import Matrix, format_of
 from .sources import Source, as_matrix, read_table
-from .table import Column
+from .table import TextColumn
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -41,7 +41,7 @@ _TEXT_TABLES = (
 )
 
 
-def _from_columns(columns: Sequence[Column]) -> tuple[Items, list[np.ndarray]]:
+def _from_columns(columns: Sequence[TextColumn]) -> tuple[NamedItems, list[np.ndarray]]:
     """Return the items that `columns` name, sorted, and each column as item numbers."""
     merged, texts = pd.factorize(np.concatenate([column.texts for column in columns]))
     check_limit("vertices", len(texts))
@@ -49,15 +49,15 @@ def _from_columns(columns: Sequence[Column]) -> tuple[Items, list[np.ndarray]]:
     number = np.empty(len(texts), np.int32)
     number[order] = np.arange(len(texts))
     parts = np.split(number[merged], np.cumsum([len(column.texts) for column in columns]))
-    items = Items(pd.Index(texts[order], dtype=object))
+    items = NamedItems(pd.Index(texts[order], dtype=object))
     for column in columns:
         if len(column.values) and (column.values != column.texts).any():
             items.originals |= dict(zip(column.texts, column.values, strict=True))
     return items, [part[column.codes] for part, column in zip(parts, columns, strict=False)]
 
 
-def _from_networkx(graph: "nx.Graph", weight: str, keep_values: bool) -> Items:
-    nodes = Column.of(object_array(graph))
+def _from_networkx(graph: "nx.Graph", weight: str, keep_values: bool) -> NamedItems:
+    nodes = TextColumn.of(object_array(graph))
     if nodes.has_repeats:
         twins = nodes.texts[np.bincount(nodes.codes) > 1]
         raise ValueError(f"different vertices of the graph are all spelt {examples(twins, 1)}")
@@ -75,7 +75,7 @@ def _from_networkx(graph: "nx.Graph", weight: str, keep_values: bool) -> Items:
     return items
 
 
-def _from_adjacency(matrix: Matrix, name: str, first: int) -> Items:
+def _from_adjacency(matrix: Matrix, name: str, first: int) -> NamedItems:
     n_rows = matrix.shape[0]
     dense = isinstance(matrix, np.ndarray)
     if matrix.shape != (n_rows, n_rows) or (dense and n_rows == 3 and (matrix != matrix.T).any()):
@@ -85,7 +85,7 @@ def _from_adjacency(matrix: Matrix, name: str, first: int) -> Items:
         )
     check_limit("vertices", n_rows)
     entries = sparse.coo_array(matrix)
-    items, (order,) = _from_columns([Column.of(np.arange(n_rows) + first)])
+    items, (order,) = _from_columns([TextColumn.of(np.arange(n_rows) + first)])
     items.edges = np.column_stack(entries.coords)
     items.weights = checks.numbers(name, entries.data, -np.inf, np.inf)
     items.order, items.is_numbered = order, True
@@ -93,8 +93,8 @@ def _from_adjacency(matrix: Matrix, name: str, first: int) -> Items:
     return items
 
 
-def _from_table(source: Source, options: ReadOptions) -> Items:
-    table = read_table(source, "the graph", ENDS, options, Items().names)
+def _from_table(source: Source, options: ReadOptions) -> NamedItems:
+    table = read_table(source, "the graph", ENDS, options, NamedItems().names)
     if table.unit == "line" and not table.has_header and not len(table):
         raise ValueError(f"{table.name} is empty. For items without edges, give no graph")
     if table.unit == "line" and format_of(source) not in _TEXT_TABLES:
@@ -113,7 +113,7 @@ def _from_table(source: Source, options: ReadOptions) -> Items:
     return items
 
 
-def _read(graph: Source, options: ReadOptions) -> Items:
+def _read(graph: Source, options: ReadOptions) -> NamedItems:
     kind, weight = format_of(graph), options.columns.get("weight", "weight")
     if kind in GRAPH_FORMATS:
         from .graph_formats import read_graph_file
@@ -139,16 +139,16 @@ def _read(graph: Source, options: ReadOptions) -> Items:
     if not all(map(pd.api.types.is_list_like, rows[:1])):
         raise TypeError(f"each edge must be a pair of vertices, not {rows[0]!r:.60}")
     if not rows or isinstance(rows[0], Mapping):
-        return _from_table(rows, options) if rows else Items()
+        return _from_table(rows, options) if rows else NamedItems()
     if len(rows[0]) == 2 or isinstance(rows[0][-1], Mapping):  # as from `edges(data=True)`
         rows = [(u, v, rest[-1].get(weight, 1) if rest else 1) for u, v, *rest in rows]
         return _from_table(pd.DataFrame(rows, columns=[*ENDS, "weight"]), ReadOptions())
     return _from_table(rows, options)
 
 
-def read_graph(graph: "Source | None", options: ReadOptions) -> Items:
+def read_graph(graph: "Source | None", options: ReadOptions) -> NamedItems:
     """Return the vertices and edges of a graph, without the edges whose weight is zero."""
-    items = Items() if graph is None else _read(graph, options)
+    items = NamedItems() if graph is None else _read(graph, options)
     if items.weights is not None:
         if not (counts := items.weights != 0).all():
             log.warning("the graph: left out %d edges whose weight is 0", (~counts).sum())

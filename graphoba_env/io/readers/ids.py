@@ -13,22 +13,22 @@ from .cells import (
     refuse_totals,
 )
 from .columns import UNNAMED, matches, may_hold_ids, name_key, option
-from .items import Items, Numbers
-from .table import INDEX, Column, Table
+from .items import NamedItems, Numbers
+from .table import INDEX, Table, TextColumn
 
 log = logging.getLogger(__name__)
 
 BY_ROW = "; `index` numbers the rows from 0"
 
 
-def counts_rows(column: Column) -> bool:
+def counts_rows(column: TextColumn) -> bool:
     """Tell whether a column could be row numbers, of a table that was sorted or filtered too."""
     return (
         not column.has_repeats and len(column.texts) > 1 and all(map(str.isdecimal, column.texts))
     )
 
 
-def settle_ids(table: Table, at: int, items: Items, taken: Collection[int], once: bool) -> int:
+def settle_ids(table: Table, at: int, items: NamedItems, taken: Collection[int], once: bool) -> int:
     """Return the column of ids: `at`, unless it may only number the rows beside the real ids.
 
     Args:
@@ -69,7 +69,7 @@ def settle_ids(table: Table, at: int, items: Items, taken: Collection[int], once
     return at
 
 
-def find_ids(table: Table, items: Items, taken: Collection[int] = ()) -> int:
+def find_ids(table: Table, items: NamedItems, taken: Collection[int] = ()) -> int:
     """Return the column of ids in a table with one row for each item, or `INDEX` if it has none."""
 
     def could_be_ids(at: int) -> bool:
@@ -94,11 +94,11 @@ def find_ids(table: Table, items: Items, taken: Collection[int] = ()) -> int:
     return settle_ids(table, 0, items, taken, once=True) if could_be_ids(0) else INDEX
 
 
-def _is_numbered(index: Column) -> bool:
+def _is_numbered(index: TextColumn) -> bool:
     return all(isinstance(value, int | np.integer) for value in index.values)
 
 
-def items_of(table: Table, at: int, items: Items, lists_all: bool = False) -> Numbers:
+def items_of(table: Table, at: int, items: NamedItems, lists_all: bool = False) -> Numbers:
     """Return the item of each row, whose id is in column `at`, adding the items that are new.
 
     A table that `lists_all` items has one row for each, and must have one for most of them.

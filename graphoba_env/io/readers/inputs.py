@@ -16,20 +16,20 @@ from .cells import NUMBER, as_text, examples, in_order, loosely, unescape
 from .classes import number_classes
 from .features import in_item_order, read_features
 from .graphs import read_graph
-from .items import Items, Numbers
+from .items import NamedItems, Numbers
 from .labels import Labelled, read_audit, read_labels, read_rounds
 from .lists import read_item_list, read_prices, read_texts
 from .opening import Matrix
 from .predictions import Scored, read_predictions
 from .sources import Source, several
-from .table import Column
+from .table import TextColumn
 
 log = logging.getLogger(__name__)
 
 _NONE = np.empty(0, np.intp)
 
 
-class Answers(NamedTuple):
+class AnswerRows(NamedTuple):
     """One entry for each answer, sorted, so that nothing depends on the order of the rows."""
 
     items: Numbers
@@ -66,7 +66,7 @@ class Inputs:
 
     graph: Graph  # without the features
     classes: list[object]
-    answers: Answers
+    answers: AnswerRows
     gold: Gold
     truth: Gold  # for scoring only
     audit: Audit | None  # for scoring only
@@ -85,13 +85,13 @@ def _answered(found: Labelled, labels: Numbers) -> np.ndarray:
     return labels >= 0
 
 
-def _answers(found: Labelled, labels: Numbers, classes: list[object]) -> Answers:
+def _answers(found: Labelled, labels: Numbers, classes: list[object]) -> AnswerRows:
     kept = _answered(found, labels)
     items, labels = found.items[kept], labels[kept]
     workers = None if found.workers is None else found.workers.keep(kept)
     if workers is None or not any(workers.texts):
         order = np.lexsort((labels, items))
-        return Answers(items[order], labels[order], None, classes, [])
+        return AnswerRows(items[order], labels[order], None, classes, [])
     by_name = in_order(workers.texts)
     names = [
         unescape(t) if isinstance(v, str) else v
@@ -99,12 +99,12 @@ def _answers(found: Labelled, labels: Numbers, classes: list[object]) -> Answers
     ]
     numbers = np.argsort(by_name)[workers.codes]
     order = np.lexsort((labels, numbers, items))
-    return Answers(
+    return AnswerRows(
         items[order], labels[order], numbers[order], classes, [names[at] for at in by_name]
     )
 
 
-def _one_class_each(found: Labelled, labels: Numbers, items: Items) -> Gold:
+def _one_class_each(found: Labelled, labels: Numbers, items: NamedItems) -> Gold:
     pairs = np.unique(np.column_stack([found.items, labels])[_answered(found, labels)], axis=0)
     if len(torn := np.unique(pairs[1:, 0][np.diff(pairs[:, 0]) == 0])):
         raise ValueError(f"{found.name}: more than one class for {examples(items.names[torn])}")
@@ -112,8 +112,8 @@ def _one_class_each(found: Labelled, labels: Numbers, items: Items) -> Gold:
 
 
 def _name_columns(
-    scored: Scored, seen: Mapping[str, Column], stated: Sequence[object] | None
-) -> Column:
+    scored: Scored, seen: Mapping[str, TextColumn], stated: Sequence[object] | None
+) -> TextColumn:
     """Name columns of probabilities by the classes in order, as scikit-learn lays them out."""
     width = scored.probabilities.shape[1]
     names = number_classes(seen, stated)[0]
@@ -129,10 +129,12 @@ def _name_columns(
         numeric = all(NUMBER.fullmatch(as_text(name)) for name in names)
         names = sorted(names, key=lambda name: float(as_text(name)) if numeric else str(name))
     log.warning("%s: took the columns for the classes %s", scored.name, examples(names, 10))
-    return Column.of(pd.Series(names, dtype=object))
+    return TextColumn.of(pd.Series(names, dtype=object))
 
 
-def _predictions(found: Labelled | Scored, numbers: Numbers, items: Items, k: int) -> Predictions:
+def _predictions(
+    found: Labelled | Scored, numbers: Numbers, items: NamedItems, k: int
+) -> Predictions:
     check_limit("feature values", len(found.items) * k)
     if isinstance(found, Labelled):
         chosen = _one_class_each(found, numbers, items)
@@ -146,7 +148,7 @@ def _predictions(found: Labelled | Scored, numbers: Numbers, items: Items, k: in
     return Predictions(rows, found.probabilities[first] @ np.eye(k)[numbers])
 
 
-def _listed(source: "Source | None", what: str, items: Items, options: ReadOptions) -> Numbers:
+def _listed(source: "Source | None", what: str, items: NamedItems, options: ReadOptions) -> Numbers:
     parts = [] if source is None else several(source)
     lists = [read_item_list(part, what, items, options) for part in parts]
     return np.unique(np.concatenate([_NONE, *lists]))

@@ -20,7 +20,7 @@ from .cells import (
     refuse_totals,
     unescape,
 )
-from .table import Column
+from .table import TextColumn
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ def _as_retyped(text: str) -> str:
 
 
 @dataclass
-class Items:
+class NamedItems:
     """The named items and the edges between them. It grows as the inputs are read.
 
     No item's number depends on the order of the rows in any input.
@@ -63,7 +63,7 @@ class Items:
             found[escaped] = np.where(plain < 0, found[escaped], plain)
         return found
 
-    def add(self, ids: Column) -> Numbers:
+    def add(self, ids: TextColumn) -> Numbers:
         """Return each row's item, after adding those that are new, last and without edges."""
         new = np.flatnonzero(self.find(ids.texts) < 0)
         check_limit("vertices", len(self.names) + len(new))
@@ -73,7 +73,9 @@ class Items:
         self.originals |= {name: value for name, value in pairs if not isinstance(value, str)}
         return self.find(ids.texts)[ids.codes]
 
-    def check(self, ids: Column, where: str, fate: str = "get no edges", some: bool = True) -> None:
+    def check(
+        self, ids: TextColumn, where: str, fate: str = "get no edges", some: bool = True
+    ) -> None:
         """Report unknown ids and their `fate`. Refuse them if they look damaged, or if they are
         most of a table that is about `some` of the items."""
         strangers = np.sort(ids.texts[self.find(ids.texts) < 0])
@@ -134,6 +136,6 @@ class Items:
             "column of ids, or in Python a DataFrame, Series or dict by item"
         )
 
-    def share_known(self, ids: Column) -> float:
+    def share_known(self, ids: TextColumn) -> float:
         """Return the share of the distinct `ids` that are items."""
         return float((self.find(ids.texts) >= 0).sum() / max(1, len(ids.texts)))

@@ -13,9 +13,9 @@ from .cells import FRACTION, as_text, examples, loosely
 from .columns import ANSWER_IDS, NAMES, VOID_FLAGS, matches, name_key, option
 from .headers import SAME_ROUNDS
 from .ids import BY_ROW, find_ids, items_of, settle_ids
-from .items import Items, Numbers
+from .items import NamedItems, Numbers
 from .sources import Source, read_table, several
-from .table import INDEX, Column, Table
+from .table import INDEX, Table, TextColumn
 
 log = logging.getLogger(__name__)
 
@@ -31,11 +31,13 @@ class Labelled:
 
     name: str
     items: Numbers
-    labels: Column
-    workers: Column | None = None
+    labels: TextColumn
+    workers: TextColumn | None = None
 
 
-def _by_position(table: Table, role: str, found: dict[str, int], items: Items) -> dict[str, int]:
+def _by_position(
+    table: Table, role: str, found: dict[str, int], items: NamedItems
+) -> dict[str, int]:
     """Read columns without the usual names as `vertex,label` or `task,worker,label`."""
     width, keys = len(table.header), set(map(name_key, table.header))
     if "gain" in keys and role not in found:
@@ -77,7 +79,7 @@ def _by_position(table: Table, role: str, found: dict[str, int], items: Items) -
     return roles
 
 
-def _differs_among(other: Column, labels: Column, classes: set[str]) -> bool:
+def _differs_among(other: TextColumn, labels: TextColumn, classes: set[str]) -> bool:
     """Tell whether a column holds mostly the same classes as the labels, on other rows."""
     shared = len(classes.intersection(other.texts))
     return (
@@ -162,7 +164,7 @@ def _without_void_rows(table: Table, roles: dict[str, int]) -> Table:
     return table
 
 
-def _read_wide(table: Table, items: Items) -> Labelled:
+def _read_wide(table: Table, items: NamedItems) -> Labelled:
     """Read a table with a row for each item and a column for each annotator."""
     columns: list[int] = []
     for pattern in map(str, table.options.annotator_columns):
@@ -177,21 +179,21 @@ def _read_wide(table: Table, items: Items) -> Labelled:
     at = find_ids(table, items, columns) if at is None else at
     columns = [column for column in columns if column != at]
     table.report({"vertex": at, "annotators": columns})
-    labels = Column.of(np.concatenate([table[c].values[table[c].codes] for c in columns]))
-    workers = Column.of(np.repeat(np.array(table.header, object)[columns], len(table)))
+    labels = TextColumn.of(np.concatenate([table[c].values[table[c].codes] for c in columns]))
+    workers = TextColumn.of(np.repeat(np.array(table.header, object)[columns], len(table)))
     answered = ~labels.among([""]) & ~_no_answer(labels, table.options)
     rows = np.tile(items_of(table, at, items), len(columns))
     log.info("%s: %d cells hold no answer", table.name, (~answered).sum())
     return Labelled(table.name, rows[answered], labels.keep(answered), workers.keep(answered))
 
 
-def _no_answer(labels: Column, options: ReadOptions) -> np.ndarray:
+def _no_answer(labels: TextColumn, options: ReadOptions) -> np.ndarray:
     keys = {loosely(as_text(value)) for value in options.no_answer}
     return labels.where(lambda text: loosely(text) in keys) if keys else np.zeros(1, bool)
 
 
 def read_labels(
-    source: Source, name: str, role: str, items: Items, options: ReadOptions
+    source: Source, name: str, role: str, items: NamedItems, options: ReadOptions
 ) -> Labelled:
     """Read answers, or with the `role` of `gold` or `prediction` one class for each item."""
     if isinstance(source, list) and not all(map(pd.api.types.is_list_like, source)):
@@ -205,7 +207,7 @@ def read_labels(
     )
 
 
-def read_rounds(source: Source, items: Items, options: ReadOptions) -> Labelled:
+def read_rounds(source: Source, items: NamedItems, options: ReadOptions) -> Labelled:
     """Read answers from one source, or from a list of files as if they were joined end to end."""
     parts = [read_labels(part, "the labels", "label", items, options) for part in several(source)]
     if len(answered := [part for part in parts if len(part.items)]) < 2:
@@ -230,11 +232,11 @@ def read_rounds(source: Source, items: Items, options: ReadOptions) -> Labelled:
     if again := sum(map(len, distinct)) - len(set().union(*distinct)):
         log.warning("the labels: %d answers repeat one of another file, and all count", again)
     joined = pd.concat(rows)
-    labels, workers = Column.of(joined.label), Column.of(joined.worker)
+    labels, workers = TextColumn.of(joined.label), TextColumn.of(joined.worker)
     return Labelled("the labels", joined["item"].to_numpy(), labels, workers)
 
 
-def read_audit(source: Source, items: Items, options: ReadOptions) -> tuple[Labelled, int]:
+def read_audit(source: Source, items: NamedItems, options: ReadOptions) -> tuple[Labelled, int]:
     """Read the true classes of a random sample, and count its items, those left blank included."""
     table = read_table(source, "the audit", ["vertex", "gold"], options, items.names)
     if "gain" in map(name_key, table.header):
@@ -247,10 +249,10 @@ def read_audit(source: Source, items: Items, options: ReadOptions) -> tuple[Labe
     return labels_in(table, "gold", items), n_drawn
 
 
-def labels_in(table: Table, role: str, items: Items) -> Labelled:
+def labels_in(table: Table, role: str, items: NamedItems) -> Labelled:
     """Read a table with one answer in each row."""
     if not len(table):
-        return Labelled(table.name, np.empty(0, np.intp), Column.of(np.empty(0)))
+        return Labelled(table.name, np.empty(0, np.intp), TextColumn.of(np.empty(0)))
     columns = table.options.columns
     if role != "label" and columns.get("label") in table.header and not table.candidates(role):
         table = replace(

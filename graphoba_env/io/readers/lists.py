@@ -10,15 +10,15 @@ from ..options import ReadOptions
 from .cells import are_prose, examples, object_array, refuse_totals, unescape
 from .columns import matches
 from .ids import find_ids, items_of, settle_ids
-from .items import Items, Numbers
+from .items import NamedItems, Numbers
 from .opening import format_of
 from .sources import Source, read_table
-from .table import INDEX, Column
+from .table import INDEX, TextColumn
 
 log = logging.getLogger(__name__)
 
 
-def read_texts(source: Source, items: Items, options: ReadOptions) -> tuple[pd.DataFrame, str]:
+def read_texts(source: Source, items: NamedItems, options: ReadOptions) -> tuple[pd.DataFrame, str]:
     """Return the table without its ids, indexed by item number, and its text column's name."""
     table = read_table(source, "the texts", ["text"], options, items.names, may_be_lines=True)
     if not len(table):
@@ -48,7 +48,7 @@ def read_texts(source: Source, items: Items, options: ReadOptions) -> tuple[pd.D
     return frame, table.header[text] if table.has_header else "text"
 
 
-def read_item_list(source: Source, what: str, items: Items, options: ReadOptions) -> Numbers:
+def read_item_list(source: Source, what: str, items: NamedItems, options: ReadOptions) -> Numbers:
     """Return the sorted items that a list, a mask or a table names.
 
     Where `what` is `pending`, rows whose label has been filled in are no longer out.
@@ -73,7 +73,7 @@ def read_item_list(source: Source, what: str, items: Items, options: ReadOptions
             table = table.skip(table[at].among(answered), "rows whose item has its label")
         ids = table[at]
     elif isinstance(source, Iterable) and not isinstance(source, Mapping):
-        ids = Column.of(object_array(source))
+        ids = TextColumn.of(object_array(source))
     else:
         raise TypeError(f"{name} must be a path, a table or a list, not {type(source).__name__}")
     ids = ids.keep(~ids.among([""]))
@@ -82,9 +82,9 @@ def read_item_list(source: Source, what: str, items: Items, options: ReadOptions
     return np.unique(numbers[numbers >= 0])
 
 
-def read_prices(source: Source, options: ReadOptions) -> tuple[Column, np.ndarray]:
+def read_prices(source: Source, options: ReadOptions) -> tuple[TextColumn, np.ndarray]:
     """Return the annotators, and what each asks for an answer."""
-    table = read_table(source, "the annotators", ["worker", "price"], options, Items().names)
+    table = read_table(source, "the annotators", ["worker", "price"], options, NamedItems().names)
     worker, price = table.find("worker"), table.find("price")
     if price is None and len(table.header) == 2 and not table.has_header:
         price = 1

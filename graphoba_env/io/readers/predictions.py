@@ -11,11 +11,11 @@ from ..options import ReadOptions
 from .cells import examples, object_array
 from .columns import UNNAMED, name_key
 from .ids import find_ids, items_of
-from .items import Items, Numbers
+from .items import NamedItems, Numbers
 from .labels import Labelled, labels_in
 from .opening import format_of
 from .sources import Source, read_table
-from .table import Column
+from .table import TextColumn
 
 _PREFIX = re.compile(r"(?i)(?:p|pr|prob|proba|probability)(?:[_ :.]+(.+)|\((.+)\))")
 
@@ -27,10 +27,10 @@ class Scored:
     name: str
     items: Numbers
     probabilities: np.ndarray
-    classes: Column | None  # of each column; None where the columns have no names
+    classes: TextColumn | None  # of each column; None where the columns have no names
 
 
-def read_predictions(source: Source, items: Items, options: ReadOptions) -> Labelled | Scored:
+def read_predictions(source: Source, items: NamedItems, options: ReadOptions) -> Labelled | Scored:
     """Read predicted classes in the forms of labels, or a table with a column for each class."""
     if isinstance(source, Mapping | pd.Series) and len(source):
         keys, values = (object_array(pair[at] for pair in source.items()) for at in (0, 1))
@@ -66,5 +66,5 @@ def read_predictions(source: Source, items: Items, options: ReadOptions) -> Labe
     unnamed = not table.has_header or names == list(map(str, range(len(names))))
     if isinstance(table.cells, pd.DataFrame) and names == [table.header[c] for c in found]:
         names = table.cells.columns[list(found)]
-    classes = None if unnamed else Column.of(object_array(names))
+    classes = None if unnamed else TextColumn.of(object_array(names))
     return Scored(table.name, rows[filled], chances / totals, classes)

@@ -23,7 +23,7 @@ _ANSWER_ROLES = ("vertex", "label", "worker")
 
 
 @dataclass(frozen=True)
-class Column:
+class TextColumn:
     """Cells as positions among their distinct texts, so that ten million of them stay cheap."""
 
     texts: Objects  # a missing value is ""
@@ -64,10 +64,10 @@ class Column:
         """Mark the rows whose cell is one of `texts`."""
         return pd.Index(self.texts, dtype=object).isin(texts)[self.codes]
 
-    def keep(self, rows: Mask | NDArray[np.intp]) -> "Column":
+    def keep(self, rows: Mask | NDArray[np.intp]) -> "TextColumn":
         """Return the column with only these rows, and only their texts."""
         used = np.bincount(codes := self.codes[rows], minlength=len(self.texts)) > 0
-        return Column(self.texts[used], (np.cumsum(used) - 1)[codes], self.values[used])
+        return TextColumn(self.texts[used], (np.cumsum(used) - 1)[codes], self.values[used])
 
 
 @dataclass(frozen=True)
@@ -83,30 +83,32 @@ class Table:
     has_header: bool = True
     has_index: bool = False
     unit: str = "line"
-    _columns: dict[int, Column] = field(default_factory=dict)  # shared with all that `keep` makes
+    _columns: dict[int, TextColumn] = field(
+        default_factory=dict
+    )  # shared with all that `keep` makes
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def __getitem__(self, at: int) -> Column:
+    def __getitem__(self, at: int) -> TextColumn:
         if at not in self._columns:
             self._columns[at] = self._whole_column(at)
         whole = self._columns[at]
         return whole if len(self) == len(self.lines) else whole.keep(self.rows)
 
-    def _whole_column(self, at: int) -> Column:
+    def _whole_column(self, at: int) -> TextColumn:
         if isinstance(self.cells, pd.DataFrame):
             cells = self.cells.index.to_flat_index() if at == INDEX else self.cells.iloc[:, at]
             try:
-                return Column.of(cells)
+                return TextColumn.of(cells)
             except (TypeError, pa.ArrowException):  # cells that hold lists or dicts
-                return Column.of(cells.map(str))
+                return TextColumn.of(cells.map(str))
         parts = [block[at :: len(self.header)] for block in self.cells]
         encoded = pa.chunked_array(parts, pa.string()).dictionary_encode().combine_chunks()
         raw = encoded.dictionary.to_numpy(zero_copy_only=False)
         texts, codes = object_array(map(clean, raw)), encoded.indices.to_numpy()
         same = (texts == raw).all()
-        return Column(texts, codes, texts) if same else Column._merged(texts, codes, texts)
+        return TextColumn(texts, codes, texts) if same else TextColumn._merged(texts, codes, texts)
 
     def numbers(self, columns: Sequence[int], dtype: type = np.float32) -> np.ndarray:
         """Return these columns as a matrix, with NaN where a cell is not a number."""

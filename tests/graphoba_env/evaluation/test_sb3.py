@@ -165,11 +165,11 @@ def test_our_agents_run_under_evaluate_policy(n_envs, native):
     agent = "optkg:ties=index"  # draws no random numbers, so both runs must agree
     env = oba.make_sb3_vec_env(ENV, n_envs, **OPTIONS) if native else make_vec_env(make, n_envs)
     env.seed(3)
-    earned, lengths = evaluate_policy(
+    returns, lengths = evaluate_policy(
         oba.as_sb3(agent, env), env, 2 * n_envs, return_episode_rewards=True
     )
     results = oba.evaluate(agent, ENV, range(3, 3 + n_envs), **OPTIONS)
-    np.testing.assert_allclose(earned[:n_envs], results.values(agent, "return"), atol=1e-5)
+    np.testing.assert_allclose(returns[:n_envs], results.values(agent, "return"), atol=1e-5)
     assert lengths == [8] * 2 * n_envs
 
 

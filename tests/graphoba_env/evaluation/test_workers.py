@@ -12,7 +12,7 @@ import pytest
 
 import graphoba_env as oba
 from graphoba_env.evaluation.episodes import Failure, agent_seed
-from graphoba_env.evaluation.workers import Batch, Pool, _survive
+from graphoba_env.evaluation.workers import Pool, SeedBatch, _survive
 
 
 @pytest.fixture
@@ -76,7 +76,9 @@ def test_only_the_episode_that_kills_its_worker_is_lost():
                 return  # as when a pool breaks: all that follows is lost too
             yield [Failure(batch.agent, seed, "played") for seed in batch.seeds]
 
-    batches = [Batch(a, seeds, b"", ()) for a in "abc" for seeds in [(0, 1, 2, 3), (4, 5, 6, 7)]]
+    batches = [
+        SeedBatch(a, seeds, b"", ()) for a in "abc" for seeds in [(0, 1, 2, 3), (4, 5, 6, 7)]
+    ]
     outcomes = list(_survive(Pool(2, run), batches))
     assert sorted((o.agent, o.seed) for o in outcomes) == [(a, s) for a in "abc" for s in range(8)]
     assert [(o.agent, o.seed) for o in outcomes if o.error != "played"] == [("b", 6)]

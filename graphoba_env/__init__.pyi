@@ -1,3 +1,4 @@
+from . import checks as checks
 from .compiled.jit import kernel as kernel
 from .envs.env import GraphOBAEnv as GraphOBAEnv
 from .envs.vector import GraphOBAVectorEnv as GraphOBAVectorEnv

@@ -1,4 +1,4 @@
-"""Tunes how annotators are weighed, on Market: `python tools/tune_preferences.py [WEIGHTS]`.
+"""Tunes how annotators are chosen, on Market: `python tools/tune_preferences.py [WEIGHTS]`.
 
 It prints `Preferences` for `auto` or, given trained weights, for `learned`. The method is evolution
 strategies with mirrored pairs (Salimans et al. 2017). A pair plays one seed, and a lead is clipped,

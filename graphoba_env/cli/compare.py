@@ -78,7 +78,6 @@ def compare(
     Without --agent it plays uniform, optkg, exp and opt. On your own problem, and wherever the
     beliefs are auto's, it plays uniform and auto, the method of suggest.
     """
-    from ..checks import one_of
     from ..evaluation import evaluate, parse_options
     from ..evaluation.agent_specs import name_agents
     from ..evaluation.folders import check_folder
@@ -95,8 +94,11 @@ def compare(
         options.setdefault("inference", "auto")
     is_auto = (find_env(env).kwargs | options).get("inference") == "auto"
     entries = named(agents or (_AUTO_AGENTS if is_auto else REFERENCE_AGENTS))
-    if baseline is not None:
-        one_of("baseline", baseline, name_agents(entries))
+    if baseline is not None and baseline not in (names := name_agents(entries)):
+        raise ValueError(
+            f"the baseline {baseline!r} is not among the agents ({', '.join(names)}); "
+            "add it with --agent"
+        )
     if truth is not None and (env != _PLAIN_ENV or "problem" in options):
         raise ValueError("give a built-in problem or your own files, not both")
     with running(out):

@@ -52,6 +52,7 @@ class _VectorObservation(VectorWrapper):
         return self._observer.observe(), rewards, terminated, truncated, info
 
     def action_masks(self) -> np.ndarray:
+        """Return the wrapped env's mask of allowed actions, as MaskablePPO asks for it."""
         inner: Any = self.env
         while not hasattr(inner, "action_masks"):
             inner = inner.env
@@ -79,6 +80,7 @@ class _Observation(gym.ObservationWrapper):
         return {key: batch[key][0] for key in batch} if isinstance(batch, dict) else batch[0]
 
     def action_masks(self) -> np.ndarray:
+        """Return the wrapped env's mask of allowed actions, as MaskablePPO asks for it."""
         return self.env.get_wrapper_attr("action_masks")()
 
 

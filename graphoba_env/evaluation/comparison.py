@@ -14,7 +14,15 @@ from .intervals import Interval, labels_to_match, mean_and_bounds
 if TYPE_CHECKING:
     import pandas as pd
 
-METRICS = (*CURVES, "mean_accuracy", "seconds_per_decision")
+# Each metric's range, to which its intervals are clipped.
+METRICS = {
+    "return": (-np.inf, np.inf),
+    "accuracy": (0, 1),
+    "train_accuracy": (0, 1),
+    "test_accuracy": (0, 1),
+    "mean_accuracy": (0, 1),
+    "seconds_per_decision": (0, np.inf),
+}
 
 
 @dataclass(eq=False, repr=False)
@@ -185,5 +193,4 @@ class Comparison:
 
 
 def _bounded(values: np.ndarray, metric: str) -> np.ndarray:
-    least = -np.inf if metric == "return" else 0
-    return mean_and_bounds(values).clip(least, 1 if "accuracy" in metric else np.inf)
+    return mean_and_bounds(values).clip(*METRICS[metric])

@@ -40,7 +40,7 @@ def comparison(results: Comparison, baseline: str | None) -> list[TextTable]:
 
 def against(results: Comparison, baseline: str) -> TextTable:
     """Tabulate the baseline's means, and below them each other agent's paired difference."""
-    needed = cell(results.labels_to_match(baseline, baseline), 0)
+    needed = cell(results.labels_to_match(baseline, baseline), _spending_digits(results))
     rows = [[_name(results, baseline), *_means(results, baseline), needed]]
     for agent in results.agents:
         if agent != baseline:
@@ -67,7 +67,13 @@ def _differences(results: Comparison, agent: str, baseline: str) -> list[str]:
         for key, (_, digits) in _SCORES.items()
     ]
     time = _microseconds(results.difference(agent, baseline, "seconds_per_decision"))
-    return [*cells, cell(time, 0, "+"), cell(results.extra_labels(agent, baseline), 0, "+")]
+    extra = cell(results.extra_labels(agent, baseline), _spending_digits(results), "+")
+    return [*cells, cell(time, 0, "+"), extra]
+
+
+def _spending_digits(results: Comparison) -> int:
+    """Return the decimals that show labels whole, and money to a hundredth of the budget."""
+    return max(0, math.ceil(2 - math.log10(results.budget))) if results.unit == "money" else 0
 
 
 def regrets(results: Comparison, optimum: str) -> TextTable:
@@ -83,7 +89,8 @@ def regrets(results: Comparison, optimum: str) -> TextTable:
 
 def _name(results: Comparison, agent: str) -> str:
     finished = len(results.finished_seeds(agent))
-    return results.label(agent) + f" (only {finished} seeds)" * (finished < len(results.seeds))
+    note = f" (only {finished} seed{'s' * (finished > 1)})" if finished else " (no seed finished)"
+    return results.label(agent) + note * (finished < len(results.seeds))
 
 
 def _microseconds(seconds: Interval) -> Interval:

@@ -1,8 +1,7 @@
 """Checks edges and couplings, and brings them into one canonical form."""
 
 import math
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +9,11 @@ from numpy.typing import ArrayLike
 from .. import checks
 from ..limits import check_limit
 
+Edges = ArrayLike | Iterable[Sequence[int]]
 
-def checked_edges(edges: Any, n_vertices: int | None) -> tuple[np.ndarray, int]:
-    """The edges as an E×2 integer array, and the number of vertices."""
+
+def checked_edges(edges: Edges, n_vertices: int | None) -> tuple[np.ndarray, int]:
+    """Return the edges as an E×2 integer array, and the number of vertices."""
     try:
         edges = np.asarray(edges if hasattr(edges, "shape") else list(edges))
     except (TypeError, ValueError) as error:
@@ -29,8 +30,8 @@ def checked_edges(edges: Any, n_vertices: int | None) -> tuple[np.ndarray, int]:
     return checks.indices("edges", edges, n_vertices, "a vertex"), n_vertices
 
 
-def checked_couplings(coupling: Any, n_edges: int, n_classes: int) -> np.ndarray:
-    """One number an edge, or one table an edge."""
+def checked_couplings(coupling: ArrayLike, n_edges: int, n_classes: int) -> np.ndarray:
+    """Return one number, or one table, for each edge."""
     values = checks.numbers("coupling", coupling, 0, math.inf)
     table = (n_classes, n_classes)
     if values.shape in ((), (n_edges,)):

@@ -14,7 +14,7 @@ from ..limits import LIMITS
 from . import beta
 from .beta import DEFAULT_PRIOR
 from .ledger import Ledger
-from .tally import forget, new_tally
+from .tally import forget, new_tally, record
 from .watch import GainWatch
 
 PREDICTIVES = ("own", "posterior")
@@ -159,7 +159,7 @@ class Beliefs(Ledger, ABC):
 
     @abstractmethod
     def _observe(self, action: int, label: int) -> float:
-        """Pass the label to `tally.record`, update the beliefs and return the change in Σ h."""
+        """Pass the label to `_record`, update the beliefs and return the change in Σ h."""
 
     @abstractmethod
     def _gains(self, actions: np.ndarray) -> np.ndarray:
@@ -235,13 +235,17 @@ class Beliefs(Ledger, ABC):
         return gains, np.zeros(len(gains))
 
     def watch_gains(self) -> GainWatch:
-        """Return a helper for agents that keep gains from step to step."""
+        """Return staleness bounds, for agents that keep gains from step to step."""
         return GainWatch(self)
 
     def _marginals_of(self, vertices: np.ndarray | slice) -> np.ndarray:
         return self.marginals[vertices]
 
     # What all models share.
+
+    def _record(self, action: int, label: int) -> None:
+        """Advance the clock, and add a label to `counts` and to the Beta model of its item."""
+        record(self.tally, action, label)
 
     @property
     def log_odds(self) -> np.ndarray:

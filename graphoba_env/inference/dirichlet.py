@@ -13,10 +13,20 @@ NEGLIGIBLE = 1e-6
 
 
 def tails(posteriors: ArrayLike) -> np.ndarray:
-    """Pr(θₖ is the largest), for Dirichlet parameters along the last axis.
+    """Return Pr(θₖ is the largest) under Dirichlet distributions.
 
-    >>> tails([1, 2]).round(6).tolist()
-    [0.25, 0.75]
+    Args:
+        posteriors: (..., K) the parameters of each distribution.
+
+    Returns:
+        An array of the same shape, which sums to 1 along its last axis.
+
+    Raises:
+        ValueError: A parameter is not from 1e-300 to 1e12, or K is under 2.
+
+    Examples:
+        >>> tails([1, 2]).round(6).tolist()
+        [0.25, 0.75]
     """
     parameters = checks.numbers("posteriors", posteriors, 1e-300, 1e12)
     if parameters.ndim == 0 or parameters.shape[-1] < 2:

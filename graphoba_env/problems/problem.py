@@ -41,6 +41,13 @@ class Problem:
         gold: (W,) which annotators are known to be right.
         given: (M, 3) the item, annotator and label of free answers known from the start.
         test: (N,) the vertices of `test_accuracy`; by default all that are not labelable.
+
+    Examples:
+        >>> import gymnasium as gym
+        >>> import graphoba_env as oba
+        >>> problem = oba.Problem.from_edges([(0, 1), (1, 2)], theta=[0.9, 0.8, 0.1])
+        >>> gym.make("GraphOBA-v0", problem=problem, budget=5).action_space
+        Discrete(3)
     """
 
     graph: Graph

@@ -47,7 +47,9 @@ class BPBeliefs(Beliefs):
     state: State
     packed: Packed  # the arrays, as kernels take them
 
-    def __init__(self, graph: Graph, *, tolerance: float = DEFAULT_TOLERANCE, **options: Any):
+    def __init__(
+        self, graph: Graph, *, tolerance: float = DEFAULT_TOLERANCE, **options: Any
+    ) -> None:
         self.tolerance = checks.positive_number("tolerance", tolerance)
         check_room(graph, self._coupled(graph).n_edges)
         self._has_tried = False

@@ -3,6 +3,8 @@
 import io
 import logging
 import re
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import networkx as nx
@@ -80,12 +82,18 @@ def _parse_pajek(text: str, path: Path) -> nx.Graph:
     return graph
 
 
+_PARSERS: dict[str, Callable[[str, Path], nx.Graph]] = {
+    "GraphML": partial(_parse_xml, kind="GraphML"),
+    "GEXF": partial(_parse_xml, kind="GEXF"),
+    "GML": _parse_gml,
+    "Pajek": _parse_pajek,
+}
+
+
 def read_graph_file(path: Path, kind: str, encoding: str) -> nx.Graph:
-    """Read a file of one of the four kinds."""
+    """Read a file with the parser of its kind."""
     check_size(path, "a GraphML, GEXF, GML or Pajek file")
     with open_file(path, encoding) as file:
         text = file.read().lstrip("\ufeff")
     with naming_faults(path, kind):
-        if kind in ("GraphML", "GEXF"):
-            return _parse_xml(text, path, kind)
-        return _parse_gml(text, path) if kind == "GML" else _parse_pajek(text, path)
+        return _PARSERS[kind](text, path)

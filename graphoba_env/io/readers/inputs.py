@@ -148,6 +148,17 @@ def _predictions(
     return Predictions(rows, found.probabilities[first] @ np.eye(k)[numbers])
 
 
+def _report_only_predicted(names: list[object], numbers: Mapping[str, Numbers]) -> None:
+    """Name the classes that a model alone gives, since its slips of spelling become classes."""
+    seen = {n for name, part in numbers.items() if name != "the predictions" for n in set(part)}
+    only = [names[n] for n in sorted(set(numbers["the predictions"]) - seen - {-1})]
+    if only and seen - {-1}:
+        log.warning(
+            "only the predictions give the class %s; if it is none, correct it or give --no-answer",
+            examples(only),
+        )
+
+
 def _listed(source: "Source | None", what: str, items: NamedItems, options: ReadOptions) -> Numbers:
     parts = [] if source is None else several(source)
     lists = [read_item_list(part, what, items, options) for part in parts]
@@ -206,6 +217,8 @@ def read_inputs(
         spelt["the predictions"] = predicted.labels
     names, numbers = number_classes(spelt, classes)
     n_classes = max(2, len(names))
+    if classes is None and isinstance(predicted, Labelled):
+        _report_only_predicted(names, numbers)
     answers = _answers(given, numbers["the labels"], names)
 
     prices = {}

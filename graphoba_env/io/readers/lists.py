@@ -33,7 +33,7 @@ def read_texts(source: Source, items: NamedItems, options: ReadOptions) -> tuple
     if (empty := table[text].among([""])).all():
         raise ValueError(f"{table.name}: the column {table.title(text)!r} holds no texts")
     if empty.any():
-        log.warning("%s: %d rows have no text", table.name, empty.sum())
+        log.warning("%s: no text in %d of its rows", table.name, empty.sum())
     at = find_ids(table, items, [text])
     table.report({"vertex": at, "text": text})
     own = {}

@@ -74,8 +74,6 @@ def read_table(
     if kind is None or kind in ARRAYS:
         return _from_object(source, str(source) if kind else name, roles, options)
     path = Path(str(source))
-    if kind in _NOT_READ.split():
-        raise ValueError(f"{path}: {kind} files are not read as {name}; save it as CSV")
     if kind in (".parquet", ".pq"):
         return _from_frame(_read_parquet(path), str(path), options, from_file=True)
     if kind in (".json", ".jsonl"):
@@ -83,6 +81,8 @@ def read_table(
     if kind in _WORKBOOKS:
         table = lay_out(str(path), sheet_records(path, roles, options), "", roles, options, known)
         return replace(table, options=replace(options, decimal="."), unit="row")
+    if kind in _NOT_READ.split():
+        raise ValueError(f"{path}: {kind} files are not read as {name}; save it as CSV")
     head = read_head(path, options.encoding)
     separator = find_separator(path, head, may_be_lines)
     records = text_records(path, separator, options.encoding)

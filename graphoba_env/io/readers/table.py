@@ -83,9 +83,7 @@ class Table:
     has_header: bool = True
     has_index: bool = False
     unit: str = "line"
-    _columns: dict[int, TextColumn] = field(
-        default_factory=dict
-    )  # shared with all that `keep` makes
+    _columns: dict[int, TextColumn] = field(default_factory=dict)  # shared by `keep`
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -135,7 +133,7 @@ class Table:
                 str(self[columns[column]].cells[row]),
                 "." if self.options.decimal == "," else ",",
             )
-            fix = "Fill in the cell with plain digits, or drop the column"
+            fix = "Write it in plain digits, or drop the column if it is not needed"
             if mark in cell and NUMBER.fullmatch(cell.replace(",", ".")):
                 word = "comma" if mark == "," else "point"
                 fix = f"For a decimal {word}, give --decimal {mark} (in Python, ReadOptions)"

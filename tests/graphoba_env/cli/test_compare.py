@@ -173,7 +173,7 @@ def test_a_folder_and_a_file_are_told_apart(graphoba, tmp_path):
         ("compare --budget 0", "budget must be"),
         ("compare --budget 5 --set budget=6", "given twice"),
         ("compare --set jobs=2", "unknown option 'jobs'"),
-        ("compare --baseline kg", "unknown baseline 'kg'"),
+        ("compare --baseline kg", "'kg' is not among the agents"),
         ("compare --graph edges.csv", "needs --truth"),
         ("compare --label-column says", "--label-column describes your own problem"),
         ("compare GraphOBA-Cora-v0 --truth t.csv", "not both"),

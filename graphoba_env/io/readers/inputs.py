@@ -150,9 +150,9 @@ def _predictions(
 
 def _report_only_predicted(names: list[object], numbers: Mapping[str, Numbers]) -> None:
     """Name the classes that a model alone gives, since its slips of spelling become classes."""
-    seen = {n for name, part in numbers.items() if name != "the predictions" for n in set(part)}
-    only = [names[n] for n in sorted(set(numbers["the predictions"]) - seen - {-1})]
-    if only and seen - {-1}:
+    used = {name: set(np.unique(part).tolist()) - {-1} for name, part in numbers.items()}
+    predicted, seen = used.pop("the predictions"), set[int]().union(*used.values())
+    if seen and (only := [names[number] for number in sorted(predicted - seen)]):
         log.warning(
             "only the predictions give the class %s; if it is none, correct it or give --no-answer",
             examples(only),

@@ -128,6 +128,11 @@ def test_curves_with_prices_are_over_money_however_many_steps_it_buys(round_size
         area = np.trapezoid(expected, results.steps) / 10.2
         assert results.values(name, "mean_accuracy") == pytest.approx([area])
     assert "money to match" in results.table("dear")
+    assert (
+        results.table("dear")
+        .splitlines()[-2]
+        .endswith(f" {results.labels_to_match('dear', 'dear').mean:.1f}")
+    )
 
 
 def test_an_agent_cannot_answer_what_is_pending():

@@ -154,3 +154,17 @@ def test_prices_go_by_the_names_in_the_labels(write):
     ]
     for source in sources:
         assert read_inputs(GRAPH, labels, annotators=source).prices == {7: 0.5, "expert": 20}
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes", "reported"),
+    [
+        ({"a": "ham", "b": "spam"}, None, True),
+        ({"a": "ham", "b": "spam"}, ["ham", "spam", "spma"], False),
+        ({"a": "ham", "b": "spma"}, None, False),
+        (None, None, False),
+    ],
+)
+def test_a_class_that_only_predictions_give_is_reported(labels, classes, reported, caplog):
+    read_inputs(GRAPH, labels, classes=classes, predictions={"a": "ham", "c": "spma"})
+    assert ("only the predictions give the class 'spma';" in caplog.text) == reported

@@ -15,7 +15,7 @@ Edges = ArrayLike | Iterable[Sequence[int]]
 def checked_edges(edges: Edges, n_vertices: int | None) -> tuple[np.ndarray, int]:
     """Return the edges as an E×2 integer array, and the number of vertices."""
     try:
-        edges = np.asarray(edges if hasattr(edges, "shape") else list(edges))
+        edges = np.asarray(edges if hasattr(edges, "shape") else list(edges))  # type: ignore[arg-type]
     except (TypeError, ValueError) as error:
         raise ValueError(f"edges must be pairs of vertices: {error}") from None
     if edges.size == 0:

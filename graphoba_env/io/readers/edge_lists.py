@@ -103,8 +103,8 @@ def read_edges(table: Table) -> tuple[TextColumn, TextColumn, np.ndarray | None]
         source, target = first, first + 1
         if len(table) and not table.has_header and table.unit == "line":
             _refuse_size_line(table)
-        if other := _other_reading(table, source, target):
-            raise ValueError(f"{table.name} ({examples(table.header)}): {other}. {_NAME_THE_ENDS}")
+        if why := _other_reading(table, source, target):
+            raise ValueError(f"{table.name} ({examples(table.header)}): {why}. {_NAME_THE_ENDS}")
     empty = [table[end].among([""]) for end in (source, target)]
     table.refuse(
         empty[0] ^ empty[1], "an edge needs two vertices. Delete the row, or join one to itself"

@@ -52,7 +52,9 @@ class Priors:
     intercept_spread: float = 0.3
     outliers: float = 0.2  # their share, over the share of errors that the field itself expects
     outliers_shape: float = 3.0
-    doubtful_power: float = 0.3  # how far picked items understate the sharpness, by their doubt
+    doubtful_power: float = (
+        0.3  # how far picked items understate the sharpness, by their uncertainty
+    )
     central_power: float = 0.9  # and by their low variance
 
     # Annotators.
@@ -65,8 +67,8 @@ class Priors:
     shared_column_answers: float = 20.0
     anchor: float = 0.3  # the share of a single answer that counts as given, for class sizes
     anchor_alone: float = 0.2  # times this, where one annotator gives them all
-    error_answers: float = 20.0  # the weight of the prior on everyone's error, for intervals
-    gold_items: float = 20.0  # those that halve the doubt about what only gold reveals
+    repeat_discount: float = 0.9  # of a second answer about an item, where one annotator gives all
+    gold_items: float = 20.0  # those that halve the uncertainty about what only gold reveals
     column_answers: float = 15.0
     ambiguous_share: float = 0.1
     ambiguous_items: float = 20.0

@@ -12,6 +12,7 @@ from .. import link
 from ..annotators.answers import NO_GOLD
 from ..annotators.likelihood import items_from
 from ..posterior import Posterior
+from ..priors import PRIORS
 from ..sequential import MIN_KEPT
 from ..solvers.block import Block, Column
 
@@ -43,7 +44,12 @@ class Plan:
         self._novelty = np.ones(n, np.float32)
         if accuracy < 1 and len(answered := posterior.answered):
             ratio = _change_of_answered(posterior) / (change[answered] + 1e-9)
-            self._novelty[answered] = np.minimum(ratio, 1)
+            # A second answer adds less if it is likely to come from the same annotator, and among
+            # many classes, where a slip seldom fits the field.
+            volumes = posterior.fit.annotators.confusions.answers.volumes
+            discount = PRIORS.repeat_discount * (n_classes - 2) / (n_classes - 1)
+            worth = 1 - discount * float(volumes @ volumes)
+            self._novelty[answered] = worth * np.minimum(ratio, 1)
         self._change = change * self._novelty
         self._first_variance = variance = self.covariance.diagonal
         # At an answered item the chances follow the cavity, which moves further than the field.

@@ -10,7 +10,8 @@ from .plan import Plan
 from .scores import Scores
 from .shortlist import Shortlist
 
-FIRST_AUDIT = 40
+# Audits start once the field has had so many labels a class to prove itself, or so many in all.
+LABELS_A_CLASS, LATEST_FIRST_AUDIT = 20, 100
 # Every so many labels one is an audit. They are rare while the log Bayes factor stays ahead of what
 # chance alone would give it, and once it is sure.
 AUDIT_INTERVAL, RARE_AUDIT_INTERVAL = 2, 50
@@ -91,7 +92,8 @@ class Selection:
         interval = (
             RARE_AUDIT_INTERVAL if posterior.fit.log_bayes_factor >= needed else AUDIT_INTERVAL
         )
-        if self._n_seen < FIRST_AUDIT or n_labels % interval or len(posterior.names) == 1:
+        first = min(LABELS_A_CLASS * len(posterior.chances), LATEST_FIRST_AUDIT)
+        if self._n_seen < first or n_labels % interval or len(posterior.names) == 1:
             return None
         if (vertex := self._second_opinion(factors)) is not None:
             return vertex

@@ -17,6 +17,7 @@ from . import accuracy
 from .acquisition.prices import annotator_values
 from .acquisition.selection import Selection
 from .annotators.answers import Log
+from .blas_threads import blas_threads_for
 from .components import basis_of, build_basis, features_of
 from .components.features import Matrix
 from .estimator import Estimator
@@ -120,7 +121,8 @@ class AutoBeliefs(Beliefs):
     def _refit(self, previous: Posterior | None) -> None:
         self._fitted, self._later, self._reliabilities = self._log(), [], None
         self._observation = None
-        self.field = self._estimator.fit(self._fitted, previous)
+        with blas_threads_for(self.graph.n_vertices):
+            self.field = self._estimator.fit(self._fitted, previous)
         n_bought = len(self._fitted.items) - len(self.given)
         self._interval = min(max(REFIT_GROWTH * n_bought, MIN_INTERVAL), MAX_INTERVAL)
 

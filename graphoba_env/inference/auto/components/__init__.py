@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ....graph import Graph, once_a_graph
+from ..blas_threads import blas_threads_for
 from ..priors import PRIORS
 from . import products
 from .basis import Basis, Component
@@ -34,10 +35,11 @@ def build_basis(graph: Graph, features: Mapping[str, Matrix]) -> Basis:
     large = graph.n_vertices + graph.n_edges > LARGE
     base_rate = PRIORS.base_rate_of_two if graph.n_classes == 2 and features else PRIORS.base_rate
     found = [Component("base rate", np.ones((graph.n_vertices, 1)), base_rate, "")]
-    if graph.n_edges:
-        found += _of_edges(graph, adjacency, large)
-    for kind, matrix in features.items():
-        found += feature_components(kind, matrix, adjacency, large)
+    with blas_threads_for(graph.n_vertices):
+        if graph.n_edges:
+            found += _of_edges(graph, adjacency, large)
+        for kind, matrix in features.items():
+            found += feature_components(kind, matrix, adjacency, large)
     return Basis.of(found)
 
 

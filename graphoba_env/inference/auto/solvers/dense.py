@@ -7,6 +7,7 @@ import copy
 import numpy as np
 
 from ....compiled.jit import kernel
+from ..blas_threads import one_blas_thread
 from ..components.basis import Basis
 from .block import Block, Column, Columns, shrunk
 from .systems import System
@@ -72,7 +73,8 @@ class DenseCovariance:
 
     def _rows(self, vertices: np.ndarray) -> np.ndarray:
         rows = _summed_rows(self._parts, self._variances, vertices)
-        rows -= self._left.take(vertices, axis=1).T.dot(self._right)
+        with one_blas_thread(len(vertices)):
+            rows -= self._left.take(vertices, axis=1).T.dot(self._right)
         return rows
 
     def _fold_if_due(self) -> None:

@@ -25,6 +25,8 @@ class Gram:
     @cached_property
     def restricted(self) -> Basis:
         """The basis at the rows alone."""
+        if not self._by_component and np.array_equal(self.rows, np.arange(self.basis.n_rows)):
+            return self.basis
         return self.basis.restricted(self.rows)[0]
 
     @cached_property

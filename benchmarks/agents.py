@@ -16,9 +16,10 @@ def interval(values: Sequence[float], style: str = ".3f", scale: float = 1) -> s
     return f"{mean} [{low}, {high}]"
 
 
-def leaderboard(seeds: int | None = None, jobs: int = 1) -> Output:
-    agents = ["uniform", "optkg", "opt", "auto:env.inference=auto", "learned"]
-    yield oba.benchmark(agents, seeds=seeds, jobs=jobs, progress=True).table(markdown=True)
+def leaderboard(quick: bool = True, jobs: int = 1) -> Output:
+    for track in "paper", "graphs", "crowds":
+        board = oba.benchmark(track=track, quick=quick, jobs=jobs)
+        yield board.table(markdown=True, tasks=False)
 
 
 def workers(seeds: int = 30) -> Output:

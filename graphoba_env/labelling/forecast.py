@@ -1,7 +1,7 @@
 """The accuracy to expect from further labels.
 
 The picks of `suggest` are planned one after another without their answers, and their gains add up.
-The band is today's interval, or an audit's, moved along and widened by the doubt in those gains.
+The band is today's interval, or an audit's, moved along and widened by those gains' uncertainty.
 """
 
 import math

@@ -32,7 +32,7 @@ def annotators(fitted: Fitted) -> pd.DataFrame:
     if answered_by is None or (mean := beliefs.reliabilities) is None:
         raise ValueError("the labels name no workers; is --worker-column needed?")
     assert beliefs.reliability_deviations is not None
-    # Answers are judged by the predictions, so the doubt in those adds to that of the count.
+    # Answers are judged by the predictions, so the uncertainty in those adds to that of the count.
     by_chance = 1 / fitted.inputs.graph.n_classes
     shared = np.ptp(fitted.accuracy_interval(fitted.likeliest)) / np.ptp(ndtri(TAILS))
     unproven = ~np.isin(fitted.inputs.answers.items, fitted.inputs.gold.items)

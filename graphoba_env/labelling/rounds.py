@@ -13,8 +13,13 @@ from .fitting import Fitted
 
 
 def sendable(inputs: Inputs) -> np.ndarray:
-    """Return (N,) which items may be sent out: not excluded, not out already, and not gold."""
+    """Return (N,) which items may be sent out: not excluded, not out already, and not gold.
+
+    Where texts are all that is known, an empty one would give a worker nothing to judge.
+    """
     free = np.ones(inputs.graph.n_vertices, bool)
+    if inputs.texts is not None and inputs.features is None and not inputs.graph.n_edges:
+        free[:] = [bool(text.strip()) for text in inputs.texts]
     free[inputs.exclude] = free[inputs.pending] = free[inputs.gold.items] = False
     return free
 

@@ -72,7 +72,7 @@ def test_a_batch_is_distinct_and_labelable_and_changes_nothing():
         Auto(0).act_batch(beliefs, 151)
 
 
-def test_audits_expose_meaningless_edges():
+def test_spot_checks_expose_meaningless_edges():
     gaps = []
     for seed in range(4):
         graph, truth = planted(affinity=1, seed=seed)

@@ -61,8 +61,8 @@ def class_draws(beliefs: AutoBeliefs, chances: np.ndarray, chosen: np.ndarray) -
     shift, stretch, slips, lean = (d * rng.standard_normal((N_DRAWS, 1)) for d in deviations)
 
     drawn = expit(np.exp(stretch) * logits + shift)
-    doubt = np.minimum(drawn, 1 - drawn)
-    drawn += np.clip(slips, -doubt, doubt)
+    room = np.minimum(drawn, 1 - drawn)
+    drawn += np.clip(slips, -room, room)
     share = (drawn @ sizes / sizes.sum())[:, None].clip(1e-9, 1 - 1e-9)
     moved = expit(logit(share) + lean)
     drawn = np.where(lean < 0, drawn * moved / share, 1 - (1 - drawn) * (1 - moved) / (1 - share))

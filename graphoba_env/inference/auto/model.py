@@ -235,7 +235,7 @@ class AutoBeliefs(Beliefs):
         """Start to pick items. The beliefs themselves do not change.
 
         Args:
-            rng: For sketches, audits and ties.
+            rng: For sketches, spot checks and ties.
             pending: Items that are already out, and that the picks should allow for.
             accuracy: The chance that the coming answers are right. By default they are like those
                 so far, leaving sources aside.

@@ -94,20 +94,20 @@ class Posterior:
         self._floor = (outliers / (1 - outliers) * calibration.shares).astype(np.float32)
 
     def _allow_for_selection(self) -> None:
-        """Leaving one out is harsh on items that were picked as doubtful and as central.
+        """Leaving one out is harsh on items that were picked as uncertain and as central.
 
         So the calibration is relaxed by how much they differ in those ways from all items. With
         two classes, picks lie on the one boundary and leave the sharpness much as its prior.
         """
         calibration, variance = self.fit.calibration, self.covariance.diagonal
         errors = 1 - float(link.softmax(self.logits()).max(axis=0).sum()) / len(variance)
-        doubtful = max((calibration.expected_errors + 0.01) / (errors + 0.01), 1)
+        uncertain = max((calibration.expected_errors + 0.01) / (errors + 0.01), 1)
         cavity = variance / np.maximum(1 - self.precision * variance, MIN_KEPT)
         usual = float(cavity.sum() / cavity[self.answered].sum()) * len(self.answered) / len(cavity)
         central = min(max(usual, 1), MAX_CENTRAL)
-        sharper = doubtful**PRIORS.doubtful_power * central**PRIORS.central_power
+        sharper = uncertain**PRIORS.uncertain_power * central**PRIORS.central_power
         doublings = min(math.log2(len(self.mean) / 2), 2)
-        self._calibrate(sharper**doublings, calibration.outliers / doubtful)
+        self._calibrate(sharper**doublings, calibration.outliers / uncertain)
 
     def _lean_to(self, logits: np.ndarray) -> None:
         self.own_power = 1 - PRIORS.patch_discount * self.consensus_weight
@@ -129,7 +129,7 @@ class Posterior:
     def chances_to_plan_by(self) -> np.ndarray:
         """Return `chances` without the `quirks`.
 
-        A source's stray answers make single items look doubtful, and would draw the picks away
+        A source's stray answers make single items look uncertain, and would draw the picks away
         from the regions where it is wrong.
         """
         if self.quirks is None:

@@ -52,9 +52,8 @@ class Priors:
     intercept_spread: float = 0.3
     outliers: float = 0.2  # their share, over the share of errors that the field itself expects
     outliers_shape: float = 3.0
-    doubtful_power: float = (
-        0.3  # how far picked items understate the sharpness, by their uncertainty
-    )
+    # How far picked items understate the sharpness, by how uncertain they are
+    uncertain_power: float = 0.3
     central_power: float = 0.9  # and by their low variance
 
     # Annotators.

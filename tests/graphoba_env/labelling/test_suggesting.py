@@ -27,3 +27,8 @@ def test_the_batch_is_at_most_every_vertex_once():
 def test_the_order_of_edges_changes_nothing():
     edges = list(STARS.edges)
     assert suggest(edges, batch=9).equals(suggest(edges[::-1], batch=9))
+
+
+def test_an_empty_text_is_not_sent_out():
+    texts = ["red apple", "", "green apple", "  ", "fast car", "slow car"]
+    assert sorted(suggest(texts=texts, batch=6).vertex) == [0, 2, 4, 5]

@@ -13,7 +13,7 @@ class AimedSelection(Selection):
 
     The second opinion is on the likeliest item whose only answer names the class, which tells a
     rare class from the annotators' slips. Plain picks go on exploring, in case the class has not
-    been found yet. These turns take the place of the usual audits.
+    been found yet. These turns take the place of the usual spot checks.
 
     Args:
         selection: A selection that has not picked yet, and that this one replaces.
@@ -30,7 +30,7 @@ class AimedSelection(Selection):
         """Return the best item. (N,) `factors` multiply the scores, and 0 rules an item out."""
         return super().pick(factors * self._chances**POWER if self._n_labels % 2 else factors)
 
-    def _audit(self, factors: np.ndarray) -> int | None:
+    def _spot_check(self, factors: np.ndarray) -> int | None:
         if self._n_labels % 4:
             return None
         chances = self._chances * self._unconfirmed * (factors > 0)

@@ -1,4 +1,4 @@
-"""The rule that picks items: greedily by score, with audits while the field is unproven."""
+"""The rule that picks items: greedily by score, with spot checks while the field is unproven."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from .plan import Plan
 from .scores import Scores
 from .shortlist import Shortlist
 
-# Audits start once the field has had so many labels a class to prove itself, or so many in all.
-LABELS_A_CLASS, LATEST_FIRST_AUDIT = 20, 100
-# Every so many labels one is an audit. They are rare while the log Bayes factor stays ahead of what
-# chance alone would give it, and once it is sure.
-AUDIT_INTERVAL, RARE_AUDIT_INTERVAL = 2, 50
+# Spot checks start after so many labels a class, or so many in all.
+LABELS_A_CLASS, LATEST_FIRST_CHECK = 20, 100
+# Every so many labels one is a spot check. They are rare while the log Bayes factor stays ahead
+# of what chance alone would give it, and once it is sure.
+CHECK_INTERVAL, RARE_CHECK_INTERVAL = 2, 50
 CHANCE_EVIDENCE, EVIDENCE_A_LABEL, SURE = 1.5, 0.022, 7.0
-AUDIT_CANDIDATES = 10
-# The first audits ask again about answers to which the field gives less than this chance.
+CHECK_CANDIDATES = 10
+# The first spot checks ask again about answers to which the field gives less than this chance.
 SECOND_OPINIONS, SURPRISING = 10, 0.25
 
 
@@ -27,7 +27,7 @@ class Selection:
     Args:
         posterior: The present beliefs.
         accuracy: The chance that the coming answers are right.
-        rng: For sketches, audits and ties.
+        rng: For sketches, spot checks and ties.
         earlier: The selection of the step before. Its shortlist is taken over if the posterior has
             since had just one more answer.
     """
@@ -56,7 +56,7 @@ class Selection:
 
     def pick(self, factors: np.ndarray) -> int:
         """Return the best item. (N,) `factors` multiply the scores, and 0 rules an item out."""
-        if (vertex := self._audit(factors)) is not None:
+        if (vertex := self._spot_check(factors)) is not None:
             return vertex
         if not (self._shortlist and self._shortlist.can_serve(factors)):
             self._shortlist = None  # two at once would set the peak of memory
@@ -82,7 +82,7 @@ class Selection:
             gains[place], factors[item] = self.send(item, with_gains), 0
         return items, gains
 
-    def _audit(self, factors: np.ndarray) -> int | None:
+    def _spot_check(self, factors: np.ndarray) -> int | None:
         """When one is due, an item about which the field makes a bold claim.
 
         Answers about doubtful items look the same whether the field is right or not.
@@ -90,9 +90,9 @@ class Selection:
         posterior, n_labels = self._posterior, self._n_labels
         needed = min(CHANCE_EVIDENCE + EVIDENCE_A_LABEL * n_labels, SURE)
         interval = (
-            RARE_AUDIT_INTERVAL if posterior.fit.log_bayes_factor >= needed else AUDIT_INTERVAL
+            RARE_CHECK_INTERVAL if posterior.fit.log_bayes_factor >= needed else CHECK_INTERVAL
         )
-        first = min(LABELS_A_CLASS * len(posterior.chances), LATEST_FIRST_AUDIT)
+        first = min(LABELS_A_CLASS * len(posterior.chances), LATEST_FIRST_CHECK)
         if self._n_seen < first or n_labels % interval or len(posterior.names) == 1:
             return None
         if (vertex := self._second_opinion(factors)) is not None:
@@ -100,7 +100,7 @@ class Selection:
         fresh = np.flatnonzero((factors > 0) & (posterior.precision == 0))
         if not len(fresh):
             return None
-        vertices = self._rng.choice(fresh, AUDIT_CANDIDATES)
+        vertices = self._rng.choice(fresh, CHECK_CANDIDATES)
         usual = posterior.chances[:, self._rng.choice(fresh, 200)].mean(axis=1, keepdims=True)
         return int(vertices[np.abs(posterior.chances[:, vertices] - usual).sum(axis=0).argmax()])
 

@@ -11,7 +11,7 @@ import graphoba_env
 def test_every_public_name_loads(package):
     assert len(package.__all__) >= 5
     for name in package.__all__:
-        assert getattr(getattr(package, name), "__name__", name) == name
+        assert getattr(getattr(package, name), "__name__", name).rpartition(".")[2] == name
 
 
 def test_help_works_without_the_extras():

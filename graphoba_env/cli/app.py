@@ -3,7 +3,9 @@
 A command's module imports nothing heavy at its top, so that `--help` answers at once.
 """
 
+import atexit
 import functools
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -19,6 +21,7 @@ from .suggest import suggest
 
 COMMANDS: list[Callable[..., None]] = [compare, benchmark, infer, suggest]
 COMMAND_GROUP = "graphoba_env.commands"
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 # What bad input, a missing extra or a full disk raises. Anything else is a bug: it keeps its trace.
 USER_ERRORS = (ValueError, OSError, ImportError, MemoryError)
@@ -28,6 +31,10 @@ def main() -> None:
     """Run the command line."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a letter that the console lacks is no error
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Numba, SciPy and torch make a million objects that live to the end. The collector would go
+    # through them again and again while they load, and several times more at exit.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     build_app()(prog_name="graphoba")
 
 

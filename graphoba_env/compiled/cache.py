@@ -19,7 +19,7 @@ from numba.core.compiler import CompileResult
 from numba.core.dispatcher import Dispatcher
 from numba.core.serialize import dumps
 
-from . import pipeline, references
+from . import libraries, pipeline, references
 from .fingerprint import fingerprint
 
 MAX_VERSIONS = 16  # of one kernel for one signature; the least recently used are deleted
@@ -35,7 +35,7 @@ def on_compile(callback: Callable[[], None]) -> None:
 @functools.cache
 def _compiler_key() -> str:
     """Hash our own parts of the compiler, which no kernel refers to."""
-    parts = [*vars(pipeline).values(), *vars(references).values()]
+    parts = [part for module in (libraries, pipeline, references) for part in vars(module).values()]
     ours = [part for part in parts if getattr(part, "__module__", "").startswith(__package__ or "")]
     methods = [item for part in ours for item in vars(part).values() if inspect.isfunction(item)]
     return fingerprint([*ours, *methods])

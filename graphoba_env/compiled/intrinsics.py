@@ -1,11 +1,12 @@
 """Processor instructions that Numba does not offer to kernels."""
 
+import operator
 from collections.abc import Callable
 
 import numba
 from llvmlite import ir
 from numba.core.base import BaseContext
-from numba.core.typing import Signature
+from numba.core.typing import Context, Signature
 from numba.extending import intrinsic
 from numba.types import Type
 
@@ -40,3 +41,24 @@ def trailing_zeros(typing_context: object, bits: Type) -> Lowering:
         return builder.cttz(args[0], ir.IntType(1)(0))
 
     return bits(bits), generate
+
+
+def _extreme(beats: Callable[[float, float], bool]) -> Callable[..., float]:
+    """Make Python's `min` or `max` of two numbers: the first, unless the second beats it."""
+
+    @intrinsic
+    def extreme(typing_context: Context, first: Type, second: Type) -> Lowering:
+        kind = typing_context.unify_types(first, second)
+
+        def generate(
+            context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: list[ir.Value]
+        ) -> ir.Value:
+            second_wins = context.get_function(beats, numba.boolean(kind, kind))
+            return builder.select(second_wins(builder, args[::-1]), args[1], args[0])
+
+        return kind(kind, kind), generate
+
+    return extreme
+
+
+smaller, larger = _extreme(operator.lt), _extreme(operator.gt)

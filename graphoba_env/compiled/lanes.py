@@ -36,17 +36,7 @@ def load(
     typing_context: object, array: types.Array, row: types.Type, width: types.Type
 ) -> Lowering:
     """Inside a kernel, `load(array, row, WIDTH)` reads a row of a C-ordered (·, WIDTH) array."""
-    lanes = Lanes(width.literal_value)
-
-    def generate(
-        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: list[ir.Value]
-    ) -> ir.Value:
-        data = context.make_array(array)(context, builder, args[0]).data
-        rows = builder.bitcast(data, context.get_value_type(lanes).as_pointer())
-        return builder.load(builder.gep(rows, [args[1]]), align=4)
-
-    assert array.dtype == numba.float32 and array.layout == "C"
-    return lanes(array, numba.intp, width), generate
+    return _loading(array, width, stride=width.literal_value)
 
 
 @intrinsic(prefer_literal=True)
@@ -54,12 +44,17 @@ def load_at(
     typing_context: object, array: types.Array, start: types.Type, width: types.Type
 ) -> Lowering:
     """Inside a kernel, `load_at(array, start, WIDTH)` reads a C-ordered array from a flat index."""
+    return _loading(array, width, stride=1)
+
+
+def _loading(array: types.Array, width: types.Type, stride: int) -> Lowering:
     lanes = Lanes(width.literal_value)
 
     def generate(
         context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: list[ir.Value]
     ) -> ir.Value:
-        first = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        data = context.make_array(array)(context, builder, args[0]).data
+        first = builder.gep(data, [builder.mul(args[1], args[1].type(stride))])
         pointer = builder.bitcast(first, context.get_value_type(lanes).as_pointer())
         return builder.load(pointer, align=4)
 

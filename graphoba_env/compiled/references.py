@@ -4,6 +4,8 @@ Numba passes a tuple by value: thirty arrays become two hundred arguments of eve
 takes it, and compiling those is most of a kernel's compile time.
 """
 
+from collections.abc import Iterator
+from functools import reduce
 from typing import TypeVar
 
 import numba
@@ -23,6 +25,7 @@ from numba.extending import (
     typeof_impl,
     unbox,
 )
+from numba.np.numpy_support import as_dtype
 
 TupleClass = TypeVar("TupleClass", bound=type[tuple])
 
@@ -79,13 +82,40 @@ def _read_field(
 @unbox(Reference)
 def _unbox(reference: Reference, value: ir.Value, c: _UnboxContext) -> NativeValue:
     """Put the fields on the stack, for as long as the call lasts."""
-    native = c.unbox(reference.layout, value)
-    slot = cgutils.alloca_once_value(c.builder, native.value)
+    slot = cgutils.alloca_once(c.builder, c.context.get_value_type(reference.layout))
+    fields = list(_unbox_fields(reference, value, slot, c))
+    failed = reduce(c.builder.or_, [field.is_error for field in fields])
+    with c.builder.if_then(failed, likely=False):
+        name = reference.instance_class.__name__
+        c.pyapi.err_set_string("PyExc_TypeError", f"a field of this {name} has another type")
 
     def clean_up() -> None:
         if c.context.enable_nrt:
             c.context.nrt.decref(c.builder, reference.layout, c.builder.load(slot))
-        if native.cleanup:
-            native.cleanup()
+        for field in fields:
+            if field.cleanup:
+                field.cleanup()
 
-    return NativeValue(c.builder.bitcast(slot, cgutils.voidptr_t), native.is_error, clean_up)
+    return NativeValue(c.builder.bitcast(slot, cgutils.voidptr_t), failed, clean_up)
+
+
+def _unbox_fields(
+    reference: Reference, value: ir.Value, slot: ir.Value, c: _UnboxContext
+) -> Iterator[NativeValue]:
+    """Unbox each field into its place. Numba would build the tuple first, which compiles slowly."""
+    for place, kind in enumerate(reference.types):
+        field = c.pyapi.tuple_getitem(value, place)
+        address = cgutils.gep_inbounds(c.builder, slot, 0, place)
+        if isinstance(kind, Reference):
+            yield from _unbox_fields(kind, field, address, c)
+        elif isinstance(kind, types.Array) and not c.context.enable_nrt:
+            array = c.context.make_array(kind)(c.context, c.builder, ref=address)
+            array.meminfo = cgutils.get_null_value(array.meminfo.type)
+            code = c.pyapi.numba_array_adaptor(field, c.builder.bitcast(address, cgutils.voidptr_t))
+            expected = cgutils.intp_t(as_dtype(kind.dtype).itemsize)
+            differs = c.builder.icmp_unsigned("!=", array.itemsize, expected)
+            yield NativeValue(None, c.builder.or_(cgutils.is_true(c.builder, code), differs))
+        else:
+            native = c.unbox(kind, field)
+            c.builder.store(native.value, address)
+            yield native

@@ -7,21 +7,10 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import graphoba_env as oba
+from benchmarks.baselines import NAMES
 from graphoba_agents.published.age import _percentiles
 from graphoba_agents.published.centrality import pagerank
 from graphoba_agents.published.medoids import propagated_features
-
-NAMES = [
-    "entropy",
-    "margin",
-    "probe",
-    "degree",
-    "pagerank",
-    "age",
-    "featprop",
-    "grain",
-    "sigma_opt",
-]
 
 
 def play(agent, env, seed=0):

@@ -10,7 +10,8 @@ import pytest
 from graphoba_env.compiled.cache import MAX_VERSIONS, CacheFiles
 from graphoba_env.compiled.fingerprint import fingerprint
 from graphoba_env.compiled.intrinsics import trailing_zeros
-from graphoba_env.compiled.jit import kernel
+from graphoba_env.compiled.jit import direct, inner, kernel
+from graphoba_env.compiled.references import by_reference
 
 CALLEE = '''
 import numpy as np
@@ -103,3 +104,50 @@ def test_the_cache_keeps_each_signature_and_the_versions_last_used(tmp_path):
 
 def test_trailing_zeros():
     assert kernel(lambda bits: trailing_zeros(bits))(np.uint64(40)) == 3
+
+
+@inner
+def _least_and_most(first, second):
+    return min(first, second), max(first, second)
+
+
+@inner
+def _span(first, second):
+    least, most = _least_and_most(first, second)
+    return most - least
+
+
+@pytest.mark.parametrize("pair", [(2, -3), (1, 1.5), (np.nan, 1.0), (1.0, np.nan), (0.0, -0.0)])
+def test_min_and_max_are_pythons(pair):
+    found = kernel(lambda first, second: _least_and_most(first, second), allocates=False)(*pair)
+    assert str(tuple(map(float, found))) == str((float(min(pair)), float(max(pair))))
+
+
+def test_any_numba_function_can_call_an_inner_one_that_calls_another():
+    assert numba.njit(lambda first, second: _span(first, second))(7, 2) == 5
+
+
+def test_a_kernel_that_makes_no_array_may_still_have_a_closure():
+    @kernel(allocates=False)
+    def twice_added(x):
+        total = 0
+
+        def add():
+            nonlocal total
+            total += x
+
+        add()
+        add()
+        return total
+
+    assert twice_added(4) == 8
+
+
+@pytest.mark.parametrize("allocates", [False, True])
+@pytest.mark.parametrize("wrong", [np.ones(2, np.float32), "no array"])
+def test_a_field_of_another_type_is_refused_even_in_a_direct_call(allocates, wrong):
+    pair = by_reference(namedtuple("Pair", "scale values"))
+    call = direct(kernel(lambda pair: pair.scale * pair.values[1], allocates=allocates))
+    assert call(pair(2, np.array([1.0, 3.0]))) == 6
+    with pytest.raises(TypeError, match="another type"):
+        call(pair(2, wrong))

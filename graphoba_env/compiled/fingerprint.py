@@ -96,12 +96,15 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 
 def _implementations(namespace: Mapping[str, object]) -> list[object]:
-    """List what an overload in a module can pick: the module's own functions, and the compiled
-    ones of the modules that it imports."""
-    found: list[object] = []
-    for value in namespace.values():
-        if isinstance(value, ModuleType) and value.__name__.partition(".")[0] not in _LIBRARIES:
-            found += filter(is_jitted, vars(value).values())
-        elif callable(value) and _module_name(value) == namespace["__name__"]:
-            found.append(value)
-    return found
+    """List what an overload in a module can pick: the functions that the module defines, and those
+    that the modules which it imports define."""
+    modules = [value for value in namespace.values() if isinstance(value, ModuleType)]
+    ours = [
+        vars(module) for module in modules if module.__name__.partition(".")[0] not in _LIBRARIES
+    ]
+    return [
+        value
+        for names in (namespace, *ours)
+        for value in names.values()
+        if is_jitted(value) or (callable(value) and _module_name(value) == names["__name__"])
+    ]

@@ -24,6 +24,8 @@ def scaled(x, shift=0):
 @inner(inline=False)
 def picked(x):
     return x + 10
+def uncompiled(x):
+    return x + 20
 '''
 STUBS = """
 from numba.extending import overload
@@ -59,6 +61,7 @@ def fingerprint_with(callee, monkeypatch):
         ("[1, 2]", "[5, 2]", False),
         ("shift=0", "shift=1", False),
         ("x + 10", "x + 11", False),
+        ("x + 20", "x + 21", False),
         ("inline=False", "inline=True", False),
         ("Scale it.", "Multiply it.", True),
         ("import numpy as np", "# A comment.\nimport numpy as np\nUNUSED = 1", True),

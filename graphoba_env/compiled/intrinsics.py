@@ -43,6 +43,23 @@ def trailing_zeros(typing_context: object, bits: Type) -> Lowering:
     return bits(bits), generate
 
 
+@intrinsic
+def seldom(typing_context: object, condition: Type) -> Lowering:
+    """Inside a kernel, `if seldom(condition):` keeps that branch, and the saving of registers for
+    its calls, out of the usual path."""
+
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: list[ir.Value]
+    ) -> ir.Value:
+        bit = ir.IntType(1)
+        expect = builder.module.declare_intrinsic(
+            "llvm.expect.i1", fnty=ir.FunctionType(bit, [bit, bit])
+        )
+        return builder.call(expect, [args[0], bit(0)])
+
+    return numba.boolean(numba.boolean), generate
+
+
 def _extreme(beats: Callable[[float, float], bool]) -> Callable[..., float]:
     """Make Python's `min` or `max` of two numbers: the first, unless the second beats it."""
 

@@ -1,22 +1,36 @@
 """Steps many copies of an env with `bp` beliefs in one threaded kernel call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..compiled.addresses import Packed, copy_array, unpack
 from ..compiled.jit import Kernel, inner, kernel
+from ..compiled.references import by_reference
 from ..compiled.threads import Team, next_task
 from ..inference.bp import packed_models
-from ..inference.bp.kernels import Model, take_label
+from ..inference.bp.kernels import Model, start_over, take_label
 from ..inference.bp.trials import try_label
-from ..inference.tally import label_chances
+from ..inference.tally import Tally, item_of, label_chances
 from ..problems import Problem
-from ..problems.crowds import ReliableWorkers
+from ..problems.crowds import ChosenWorker, ReliableWorkers
 from ..problems.draws import draw_label
 from .env import NO_LABEL, GraphOBAEnv
 from .outcome import IDLE, StepArrays
 from .rewards import REWARDS
+
+
+@by_reference
+class Copies(NamedTuple):
+    """What the kernels read of B copies. P is 1 where all have one problem, and else B."""
+
+    addresses: np.ndarray  # (B,) of the models
+    keys: np.ndarray  # (B,) of the crowds
+    # The kernel draws the answers of simulated workers itself. Other crowds answer in Python.
+    chances: np.ndarray  # (P, N, K) of each label; empty for other crowds
+    reliabilities: np.ndarray  # (P, W); empty where all workers are reliable
+    budget: int
 
 
 class Batch:
@@ -31,48 +45,53 @@ class Batch:
         self._shape = n, k = first.beliefs.counts.shape
         self._team, self._alone = Team(len(envs), len(envs) * n), Team(len(envs), work=0)
         self._reward, self._budget = REWARDS[first.reward_name], int(first.budget)
-        # The kernel draws the answers of reliable workers itself. Other crowds answer in Python.
-        self._draws = type(first.crowd) is ReliableWorkers
+        self._draws = type(first.crowd) in (ReliableWorkers, ChosenWorker)
         self._problems: list[Problem | None] = [None] * (1 if first.source.is_fixed else len(envs))
         self._truth = np.empty((len(self._problems), n), np.int8)
         self._chances = np.empty((len(self._problems) * self._draws, n, k))
-        self._models: list[Packed] = []
+        self._reliabilities = np.empty((len(self._chances), first.beliefs.n_workers))
 
     def refresh(self) -> bool:
         """Note each copy's episode, and return whether the kernel can step them all."""
-        self._models = packed_models([env.beliefs for env in self._envs])
-        if not self._models:
+        self._models = models = packed_models([env.beliefs for env in self._envs])
+        if not models:
             return False
-        self._addresses = np.array(self._models, np.int64)
         self._keys = np.array([env.crowd.key for env in self._envs], np.int64)
         for index, (known, env) in enumerate(zip(self._problems, self._envs, strict=False)):
             if known is not env.problem:
                 self._problems[index], self._truth[index] = env.problem, env.problem.truth
                 if self._draws:
                     self._chances[index] = env.problem.label_chances
+                if self._reliabilities.size:
+                    self._reliabilities[index] = env.problem.reliability
+        crowds = self._keys, self._chances, self._reliabilities
+        self._copies = Packed(Copies(np.array(models, np.int64), *crowds, self._budget), None)
         return True
+
+    def restart(self, chosen: np.ndarray) -> None:
+        """Start another episode of the same problem in the copies of a mask."""
+        self._run(self._team, _restart, np.ascontiguousarray(chosen))
+        for index in chosen.nonzero()[0].tolist():
+            env = self._envs[index]
+            env.beliefs.episode += 1
+            env.finish_reset()
+            self._keys[index] = env.crowd.key
 
     def step(self, actions: np.ndarray, outcome: StepArrays) -> None:
         """Take an action in each copy, and fill `outcome`."""
         if not self._draws:
-            asked = zip(self._envs, actions.tolist(), strict=True)
-            outcome.labels[:] = [NO_LABEL if a == IDLE else env.ask(a) for env, a in asked]
+            for index, action in enumerate(actions.tolist()):
+                if action != IDLE:
+                    outcome.labels[index] = self._envs[index].ask(action)
         self._outcome = outcome
-        outcome.rewards[:] = self._reward(self, self._truth, actions, outcome.labels)
+        rewards = self._reward(self, self._truth, actions, outcome.labels)
+        if rewards is not outcome.rewards:
+            outcome.rewards[:] = rewards
         del self._outcome
 
     def observe(self, actions: np.ndarray, labels: np.ndarray) -> np.ndarray:
         """Spend a step in each copy, and return the changes in Σ h."""
-        self._run(
-            self._team,
-            _step,
-            actions,
-            labels,
-            self._keys,
-            self._chances,
-            self._budget,
-            self._outcome,
-        )
+        self._run(self._team, _step, actions, labels, self._outcome)
         return self._outcome.rewards
 
     def gains(self, actions: np.ndarray) -> np.ndarray:
@@ -95,7 +114,22 @@ class Batch:
 
     def _run(self, team: Team, compiled: Kernel, *args: object) -> None:
         like = self._models[0]
-        team.run(compiled, like.variant, like, self._addresses, *args)
+        team.run(compiled, like.variant, like, self._copies, args)
+
+
+def _for_each_copy(task: Callable[..., None]) -> Kernel:
+    """Make a team's kernel that calls `task(copies, i, model, *args)` for each copy i."""
+    compiled = inner(task)
+
+    def share(job: np.ndarray, thread: int, like: Model, copies: Copies, args: tuple) -> None:
+        while True:
+            i = next_task(job, thread)
+            if i < 0:
+                return
+            compiled(copies, i, unpack(copies.addresses[i], like), *args)
+
+    share.__name__ = share.__qualname__ = task.__name__  # which names its file in the cache
+    return kernel(share, allocates=False, nogil=True)
 
 
 @inner
@@ -103,86 +137,58 @@ def _brings_label(model: Model, action: int) -> bool:
     return action != IDLE and model.tally.mask[action] != 0
 
 
-@kernel(allocates=False, nogil=True)
+@inner
+def _draw(copies: Copies, i: int, tally: Tally, action: int) -> int:
+    own = min(i, len(copies.chances) - 1)
+    rho = copies.reliabilities[own, tally.pairs[action, 1]] if len(tally.pairs) else 1.0
+    item = item_of(tally, action)
+    return draw_label(copies.chances[own], copies.keys[i], item, tally.n_labels, rho)
+
+
+@_for_each_copy
 def _step(
-    job: np.ndarray,
-    thread: int,
-    like: Model,
-    addresses: np.ndarray,
+    copies: Copies,
+    i: int,
+    model: Model,
     actions: np.ndarray,
     labels: np.ndarray,
-    keys: np.ndarray,
-    chances: np.ndarray,
-    budget: int,
     outcome: StepArrays,
 ) -> None:
-    while True:
-        i = next_task(job, thread)
-        if i < 0:
-            return
-        model, action = unpack(addresses[i], like), actions[i]
-        state, tally = model.state, model.tally
-        label, gain, invalid = NO_LABEL, 0.0, False
-        if action != IDLE and tally.clock[0] < budget:
-            invalid = not _brings_label(model, action)
-            if invalid:
-                tally.clock[0] += 1
-            else:
-                label = labels[i]
-                if len(chances):
-                    own = chances[min(i, len(chances) - 1)]
-                    label = draw_label(own, keys[i], action, tally.n_labels, 1.0)
-                gain = take_label(state, tally, action, label)
-        copy_array(state.observation, outcome.observations[i])
-        copy_array(tally.mask, outcome.masks[i])
-        outcome.labels[i], outcome.rewards[i], outcome.invalid[i] = label, gain, invalid
-        outcome.terminated[i] = tally.clock[0] >= budget
-        outcome.converged[i] = state.status[0].n_stuck == 0
+    state, tally, action = model.state, model.tally, actions[i]
+    label, gain, invalid = NO_LABEL, 0.0, False
+    if action != IDLE and tally.clock[0] < copies.budget:
+        invalid = not _brings_label(model, action)
+        if invalid:
+            tally.clock[0] += 1
+        else:
+            label = _draw(copies, i, tally, action) if len(copies.chances) else labels[i]
+            gain = take_label(state, tally, action, label)
+    copy_array(state.observation, outcome.observations[i])
+    copy_array(tally.mask, outcome.masks[i])
+    outcome.labels[i], outcome.rewards[i], outcome.invalid[i] = label, gain, invalid
+    outcome.terminated[i] = tally.clock[0] >= copies.budget
+    outcome.converged[i] = state.status[0].n_stuck == 0
 
 
-@kernel(allocates=False, nogil=True)
-def _gains(
-    job: np.ndarray,
-    thread: int,
-    like: Model,
-    addresses: np.ndarray,
-    actions: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    while True:
-        i = next_task(job, thread)
-        if i < 0:
-            return
-        model = unpack(addresses[i], like)
-        if _brings_label(model, actions[i]):
-            for label in range(out.shape[1]):
-                out[i, label] = try_label(model.state, model.tally, actions[i], label, 0.0)[0]
+@_for_each_copy
+def _restart(copies: Copies, i: int, model: Model, chosen: np.ndarray) -> None:
+    if chosen[i]:
+        start_over(model)
 
 
-@kernel(allocates=False, nogil=True)
-def _predictive(
-    job: np.ndarray,
-    thread: int,
-    like: Model,
-    addresses: np.ndarray,
-    actions: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    while True:
-        i = next_task(job, thread)
-        if i < 0:
-            return
-        model = unpack(addresses[i], like)
-        if _brings_label(model, actions[i]):
-            label_chances(model.tally, actions[i], out[i])
+@_for_each_copy
+def _gains(copies: Copies, i: int, model: Model, actions: np.ndarray, out: np.ndarray) -> None:
+    if _brings_label(model, actions[i]):
+        for label in range(out.shape[1]):
+            out[i, label] = try_label(model.state, model.tally, actions[i], label, 0.0)[0]
 
 
-@kernel(allocates=False, nogil=True)
-def _predictions(
-    job: np.ndarray, thread: int, like: Model, addresses: np.ndarray, out: np.ndarray
-) -> None:
-    while True:
-        i = next_task(job, thread)
-        if i < 0:
-            return
-        copy_array(unpack(addresses[i], like).state.predicted, out[i])
+@_for_each_copy
+def _predictive(copies: Copies, i: int, model: Model, actions: np.ndarray, out: np.ndarray) -> None:
+    if _brings_label(model, actions[i]):
+        label_chances(model.tally, actions[i], out[i])
+
+
+@_for_each_copy
+def _predictions(copies: Copies, i: int, model: Model, out: np.ndarray) -> None:
+    copy_array(model.state.predicted, out[i])

@@ -212,6 +212,10 @@ class GraphOBAEnv(gym.Env):
             self.problem = problem
             new_graph = None if graph is self.beliefs.graph else graph
             self.beliefs.restart(new_graph, problem.labelable, **terms)
+        self.finish_reset()
+
+    def finish_reset(self) -> None:
+        """Do what is left of a reset once the beliefs have restarted."""
         self._draw_crowd()
         self.last_action, self._started = None, True
 
@@ -256,7 +260,15 @@ class GraphOBAEnv(gym.Env):
         if not 0 <= index < len(tally.mask):
             last = len(tally.mask) - 1
             raise ValueError(f"action must be a whole number from 0 to {last}, got {action!r}")
+        label, reward, terminated, invalid = self.take(index)
+        if self.render_mode == "human":
+            self.render()
+        return beliefs.observation(), reward, terminated, False, self._info(label, invalid)
 
+    def take(self, index: int) -> tuple[int, float, bool, bool]:
+        """Step with no checks and no observation. Return label, reward, terminated and invalid."""
+        beliefs = self.beliefs
+        tally = beliefs.tally
         invalid, label, reward = not tally.mask.item(index), NO_LABEL, 0.0
         if invalid:
             beliefs.skip()
@@ -265,14 +277,12 @@ class GraphOBAEnv(gym.Env):
             reward = float(self._reward(beliefs, self.problem.truth, index, label))
         else:
             beliefs.send(index)
-        terminated = steps_left == 1 if self._is_plain else not beliefs.steps_left
+        terminated = tally.clock.item() >= self.budget if self._is_plain else not beliefs.steps_left
         if beliefs.round_size > 1 and (terminated or beliefs.step % beliefs.round_size == 0):
             labels, reward = self._close_round()
             label = NO_LABEL if invalid else labels[-1]
         self.last_action = index
-        if self.render_mode == "human":
-            self.render()
-        return beliefs.observation(), reward, terminated, False, self._info(label, invalid)
+        return label, reward, terminated, invalid
 
     def _close_round(self) -> tuple[list[int], float]:
         """Deliver the pending answers, and return them with their reward."""

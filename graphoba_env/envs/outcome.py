@@ -38,18 +38,14 @@ def new_outcome(n_copies: int, shape: Sequence[int], n_actions: int) -> StepArra
 
 
 def step_in_turn(envs: Sequence[GraphOBAEnv], actions: np.ndarray, outcome: StepArrays) -> None:
-    """Step each copy through its own `step`, which serves any belief model, prices and rounds."""
-    observations, masks, scalars = outcome.observations, outcome.masks, []
-    for index, (env, action) in enumerate(zip(envs, actions.tolist(), strict=True)):
-        if action == IDLE:
-            beliefs = env.beliefs
-            observations[index], masks[index] = beliefs.observation(), beliefs.action_mask
-            scalars.append((NO_LABEL, 0.0, not beliefs.steps_left, False, beliefs.converged))
-        else:
-            observations[index], reward, ended, _, info = env.step(action)
-            masks[index] = info["action_mask"]
-            scalars.append(
-                (info["label"], reward, ended, info["invalid_action"], info["converged"])
-            )
-    for column, values in zip(outcome[2:], zip(*scalars, strict=True), strict=True):
-        column[:] = values
+    """Step each copy as a single env, which serves any belief model, prices and rounds."""
+    observations, masks, labels, rewards, terminated, invalid, converged = outcome
+    for i, action in enumerate(actions.tolist()):
+        beliefs = envs[i].beliefs
+        is_over = not beliefs.steps_left
+        taken = (
+            (NO_LABEL, 0.0, is_over, False) if is_over or action == IDLE else envs[i].take(action)
+        )
+        labels[i], rewards[i], terminated[i], invalid[i] = taken
+        observations[i], masks[i] = beliefs.observation(), beliefs.tally.mask
+        converged[i] = beliefs.converged

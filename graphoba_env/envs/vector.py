@@ -124,9 +124,12 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
             seed = range(seed, seed + self.num_envs)
         if len(seed) != self.num_envs:
             raise ValueError(f"seed must be one number or {self.num_envs}, got {len(seed)}")
-        for index in chosen.nonzero()[0].tolist():
-            its_seed = seed[index]
-            self.envs[index].start_episode(None if its_seed is None else int(its_seed))
+        if all(its_seed is None for its_seed in seed):
+            self._restart(chosen)
+        else:
+            for index in chosen.nonzero()[0].tolist():
+                its_seed = seed[index]
+                self.envs[index].start_episode(None if its_seed is None else int(its_seed))
         self._started = True
         outcome = self._advance(np.full(self.num_envs, IDLE))
         return outcome.observations, self._info(outcome, chosen)
@@ -147,21 +150,23 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
             gymnasium.error.ResetNeeded: A copy has no episode running.
         """
         n, ended = self.num_envs, self._ended
-        resets_now = self.autoreset_mode == AutoresetMode.NEXT_STEP
-        if not self._started or not (ended is None or resets_now):
+        if not self._started or (
+            ended is not None and self.autoreset_mode != AutoresetMode.NEXT_STEP
+        ):
             raise gym.error.ResetNeeded("step was called with no episode running: call reset")
         if ended is not None and ended.all():
             actions = np.zeros(n, np.int64)
-        if np.shape(actions) != (n,):
-            raise ValueError(f"actions must have shape ({n},), got {np.shape(actions)}")
+        if (shape := np.asarray(actions).shape) != (n,):
+            raise ValueError(f"actions must have shape ({n},), got {shape}")
         actions = self.envs[0].beliefs.checked_actions(actions)
         if ended is not None:
             self._restart(ended)
             actions[ended] = IDLE
         outcome = self._advance(actions)
-        observations, info = outcome.observations, self._info(outcome, self._all)
         if self._ended is not None and self.autoreset_mode == AutoresetMode.SAME_STEP:
             observations, info = self._reset_at_once(outcome, self._ended)
+        else:
+            observations, info = outcome.observations, self._info(outcome, self._all)
         return observations, outcome.rewards, outcome.terminated, np.zeros(n, bool), info
 
     def action_masks(self) -> np.ndarray:
@@ -212,6 +217,11 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         return outcome
 
     def _restart(self, chosen: np.ndarray) -> None:
+        first = self.envs[0]
+        if self._batch and self._in_kernel and first.source.is_fixed and not first.new_luck[0]:
+            self._batch.restart(chosen)
+            first.new_luck[0] = False
+            return
         for index in chosen.nonzero()[0].tolist():
             self.envs[index].start_episode()
 
@@ -226,18 +236,29 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         now = self._advance(np.full(self.num_envs, IDLE))
         np.copyto(now.labels, last.labels, where=~ended)
         np.copyto(now.invalid, last.invalid, where=~ended)
-        return now.observations, self._info(now, self._all) | _flagged(final, ended)
+        flags = {f"_{key}": ended.copy() for key in final}
+        return now.observations, self._info(now, self._all) | final | flags
 
     def _info(self, outcome: StepArrays, present: np.ndarray) -> Keywords:
-        info = {
-            "label": outcome.labels,
-            "invalid_action": outcome.invalid,
-            "converged": outcome.converged,
-            "action_mask": outcome.masks,
-        }
+        columns: Sequence[np.ndarray] = (
+            outcome.labels,
+            outcome.invalid,
+            outcome.converged,
+            outcome.masks,
+        )
         if present is not self._all:  # as in Gymnasium, the other copies' entries are 0
-            info = {key: (column.T * present).T for key, column in info.items()}
-        return _flagged(info, present)
+            columns = tuple((column.T * present).T for column in columns)
+        return {
+            "label": columns[0],
+            "invalid_action": columns[1],
+            "converged": columns[2],
+            "action_mask": columns[3],
+            # Gymnasium's flags say which copies have each key.
+            "_label": present.copy(),
+            "_invalid_action": present.copy(),
+            "_converged": present.copy(),
+            "_action_mask": present.copy(),
+        }
 
 
 def _copies_of(first: GraphOBAEnv, n_copies: int) -> list[GraphOBAEnv]:
@@ -254,8 +275,3 @@ def _copies_of(first: GraphOBAEnv, n_copies: int) -> list[GraphOBAEnv]:
             size += BYTES_TO_DRAW * (graph.n_vertices + graph.n_edges)
         check_memory(f"{n_copies:,} copies of {graph}", n_copies * size)
     return envs + [deepcopy(first, shared.copy()) for _ in range(n_copies - 2)]
-
-
-def _flagged(info: Keywords, present: np.ndarray) -> Keywords:
-    """Add Gymnasium's flags that say which copies have each key."""
-    return info | {"_" + key: present.copy() for key in info}

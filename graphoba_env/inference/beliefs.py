@@ -94,7 +94,9 @@ class Beliefs(Ledger, ABC):
         )
         supply = np.array([] if supply is None else supply, dtype=np.int32)
         prior = beta.checked_prior(prior, graph.n_classes)
-        tally = new_tally(shape, prior, pairs, supply, n_workers, evidence == "tail")
+        tally = new_tally(
+            shape, prior, pairs, supply, n_workers, self.worker_prior, evidence == "tail"
+        )
         super().__init__(tally, budget, round_size)
         self.episode = 0
         labelable = np.ones(graph.n_vertices, bool) if labelable is None else labelable
@@ -135,7 +137,7 @@ class Beliefs(Ledger, ABC):
                 f"{type(self).__name__} has no place for gold annotators or given answers: "
                 'use inference="auto"'
             )
-        _forget_labels(tally, self._first_mask, self._first_supply, *self.worker_prior)
+        _forget_labels(tally)
         if has_gold:
             tally.reliability[self.gold] = beta.GOLD_RELIABILITY
         self._pending = []

@@ -45,7 +45,6 @@ class Ledger:
         self.given = checks.read_only(np.empty((0, 3), np.int64))
         self._hired = np.flatnonzero(np.bincount(tally.pairs[:, 1]))
         self._n_hired = int(self._hired.max(initial=-1)) + 1
-        self._first_supply = tally.supply.copy()
         self._purse: Purse | None = None
         self._pending: list[int] = []
 
@@ -223,12 +222,10 @@ class Ledger:
         if np.shape(labelable) != self.tally.n_labels.shape:
             raise ValueError(f"labelable must be a mask of {len(self.tally.n_labels)} vertices")
         self.labelable = checks.read_only(np.array(labelable, dtype=bool))
-        pairs = self.tally.pairs
-        self._first_mask = (self.labelable[pairs[:, 0]] if len(pairs) else self.labelable).astype(
-            np.int8
-        )
-        if len(self._first_supply):
-            self._first_mask &= self._first_supply > 0
+        pairs, mask, supply = self.tally.pairs, self.tally.first_mask, self.tally.first_supply
+        mask[:] = self.labelable[pairs[:, 0]] if len(pairs) else self.labelable
+        if len(supply):
+            mask &= supply > 0
 
     def _set_annotators(
         self, prices: ArrayLike | None, gold: ArrayLike | None, given: ArrayLike | None
@@ -247,7 +244,7 @@ class Ledger:
         self._purse = Purse(self.budget, self.prices[self.tally.pairs[:, 1]])
         self._purse.restrict(self.tally.mask)
         if not self._purse.steps_left:
-            cheapest = self._purse.action_prices[self._first_mask != 0].min(initial=np.inf)
+            cheapest = self._purse.action_prices[self.tally.first_mask != 0].min(initial=np.inf)
             raise ValueError(
                 f"budget={self.budget} buys nothing: the cheapest answer costs {cheapest:g}"
             )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiled.addresses import copy_array
 from ..compiled.jit import inner, kernel
 from ..compiled.references import by_reference
 from .dirichlet import log_tails, match_moments
@@ -27,6 +28,9 @@ class Tally(NamedTuple):
     answered_at: np.ndarray  # (W,) the step of the worker's last answer
     n_answers: np.ndarray  # (W,)
     latest: np.ndarray  # (A,) each pair's last answer, or −1; empty without workers
+    first_mask: np.ndarray  # these three are `mask`, `supply` and a reliability before any label
+    first_supply: np.ndarray
+    first_reliability: np.ndarray
     scratch: np.ndarray  # (3, K)
     tail: bool  # whether an item's evidence is the tail of its posterior, or else the mean
 
@@ -37,9 +41,10 @@ def new_tally(
     pairs: np.ndarray,
     supply: np.ndarray,
     n_workers: int,
+    worker_prior: tuple[float, float],
     tail: bool,
 ) -> Tally:
-    """Allocate a tally of `shape` = (N, K). Call `forget` before using it."""
+    """Allocate a tally of `shape` = (N, K). Fill `first_mask` and call `forget` before using it."""
     n_items, n_classes = shape
     return Tally(
         clock=np.zeros(1, np.int64),
@@ -55,6 +60,9 @@ def new_tally(
         answered_at=np.zeros(n_workers, np.int32),
         n_answers=np.zeros(n_workers, np.int32),
         latest=np.empty(len(pairs), np.int8),
+        first_mask=np.empty(len(pairs) or n_items, np.int8),
+        first_supply=supply,
+        first_reliability=np.array(worker_prior, float),
         scratch=np.zeros((3, n_classes)),
         tail=tail,
     )
@@ -214,9 +222,7 @@ def pairs_answered_since(tally: Tally, step: int, out: np.ndarray) -> int:
 
 
 @kernel(allocates=False)
-def forget(
-    tally: Tally, mask: np.ndarray, supply: np.ndarray, agrees: float, disagrees: float
-) -> None:
+def forget(tally: Tally) -> None:
     """Go back to the start of an episode."""
     tally.clock[0] = 0
     for item in range(len(tally.counts)):
@@ -224,12 +230,10 @@ def forget(
         for k in range(len(tally.prior)):
             tally.counts[item, k] = 0
             tally.posterior[item, k] = tally.prior[k]
-    for action in range(len(mask)):
-        tally.mask[action] = mask[action]
-    for action in range(len(supply)):
-        tally.supply[action] = supply[action]
+    copy_array(tally.first_mask, tally.mask)
+    copy_array(tally.first_supply, tally.supply)
     for worker in range(len(tally.reliability)):
-        tally.reliability[worker, 0], tally.reliability[worker, 1] = agrees, disagrees
+        copy_array(tally.first_reliability, tally.reliability[worker])
         tally.answered_at[worker] = tally.n_answers[worker] = 0
     for action in range(len(tally.latest)):
         tally.latest[action] = -1

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...compiled.intrinsics import seldom
 from ...compiled.jit import inner, kernel
 from ...compiled.prefetch import AHEAD, prefetch_row
 from ...compiled.references import by_reference
 from ..dirichlet import log_evidence
 from ..tally import Tally, item_of, record
+from ..tally import forget as forget_labels
 from .arithmetic import (
     clear_field,
     clear_row,
@@ -83,7 +85,7 @@ def _publish_touched(state: State, step: int) -> float:
         if large and slot + AHEAD < len(touched):
             _prefetch_published(state, touched[slot + AHEAD])
         vertex = state.vertices[v]
-        if margin(state, v) < TINY_FIELD and vertex.slack == math.inf:
+        if seldom(margin(state, v) < TINY_FIELD) and vertex.slack == math.inf:
             recount(state, v)  # other vertices did so when they sent
         now = publish(state, v, tie_class)
         gain += now - vertex.confidence
@@ -128,6 +130,19 @@ def solve_all(model: Model) -> None:
     for component in model.state.network.components:
         full_solve(model.state, component, FOR_GOOD)
     _publish_touched(model.state, np.int64(0))
+
+
+_forget_labels, _forget, _solve_all = (
+    inner(step.py_func) for step in (forget_labels, forget, solve_all)
+)
+
+
+@inner
+def start_over(model: Model) -> None:
+    """Do to the arrays what `restart` does where the graph and the annotators stay."""
+    _forget_labels(model.tally)
+    if not _forget(model):
+        _solve_all(model)
 
 
 @kernel(allocates=False)

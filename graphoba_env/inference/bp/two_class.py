@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from ...compiled.intrinsics import seldom
 from ...compiled.jit import inner
 from ...compiled.prefetch import prefetch_row
 from .state import TINY_FIELD, State, arcs_of
@@ -21,21 +22,21 @@ CHUNK = 64
 
 @inner
 def _tanh(x: float) -> float:
-    if abs(x) < SMALL:
-        y = x * x
-        return x + x * y * (-1 / 3 + y * (2 / 15 + y * (-17 / 315 + y * (62 / 2835))))
-    z = math.exp(-2 * abs(x))
-    return math.copysign((1 - z) / (1 + z), x)
+    if seldom(abs(x) >= SMALL):
+        z = math.exp(-2 * abs(x))
+        return math.copysign((1 - z) / (1 + z), x)
+    y = x * x
+    return x + x * y * (-1 / 3 + y * (2 / 15 + y * (-17 / 315 + y * (62 / 2835))))
 
 
 @inner
 def _atanh(x: float) -> float:
     if abs(x) < TINY:
         return x + x * x * x * (1 / 3)
-    if abs(x) < SMALL:
-        y = x * x
-        return x + x * y * (1 / 3 + y * (1 / 5 + y * (1 / 7 + y * (1 / 9))))
-    return math.copysign(0.5 * math.log((1 + abs(x)) / (1 - abs(x))), x)
+    if seldom(abs(x) >= SMALL):
+        return math.copysign(0.5 * math.log((1 + abs(x)) / (1 - abs(x))), x)
+    y = x * x
+    return x + x * y * (1 / 3 + y * (1 / 5 + y * (1 / 7 + y * (1 / 9))))
 
 
 @inner
@@ -91,7 +92,7 @@ def set_evidence(state: State, v: int, logs: np.ndarray) -> None:
 
 def prepare(state: State, v: int, allowed: float) -> float:
     state.vertices[v].residual = 0.0
-    if abs(state.vertices[v].field) < TINY_FIELD:
+    if seldom(abs(state.vertices[v].field) < TINY_FIELD):
         state.vertices[v].field = _total_field(state, v)
     return _tanh(state.vertices[v].field)
 

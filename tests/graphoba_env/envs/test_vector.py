@@ -32,6 +32,8 @@ def hard_or_soft(rng):
         ("v0", 3, {"reward": "accuracy", "inference": "independent"}),
         ("v0", 3, {"reward": "expected", "coupling": 0.8}),
         ("v0", 3, {"problem": PART_LABELABLE}),
+        ("v0", 3, {"alpha": 0.5, "reward": "accuracy"}),
+        ("v0", 3, {"problem": THREE_CLASSES.with_workers([0.9, 0.5])}),
         ("Random-v0", 3, {"reward": "accuracy"}),
         ("Tree-v0", 3, {}),
         ("Workers-v0", 2, {}),
@@ -56,6 +58,7 @@ def test_it_gives_the_trajectories_of_single_envs(name, n_envs, options, mode):
         assert data_equivalence(native.step(actions), looped.step(actions), exact=True)
     for beliefs, env in zip(native.beliefs, looped.envs, strict=True):
         assert np.array_equal(beliefs.log_odds, env.unwrapped.beliefs.log_odds)
+        assert beliefs.episode == env.unwrapped.beliefs.episode
 
 
 def test_expected_rewards_of_three_classes():

@@ -20,8 +20,9 @@ from ..skills import SKILLS
 from ..worth import Preferences
 from .corrections import FLOOR, Corrections
 from .lessons import ItemLessons, SkillLessons, play
+from .optimiser import Optimiser
 from .terms import ITEM_TERMS, WORKER_INPUTS
-from .torch_state import named_arrays, restore_arrays
+from .threads import sleeping_threads
 
 N_EPISODES, N_BATCHES, BATCH_SIZE = 32, 40, 256  # in an update
 KEPT_EPISODES = 3000
@@ -58,9 +59,7 @@ class Hindsight:
             nn.init.zeros_(layer.weight)
         self._skills = nn.Sequential(first, nn.ReLU(), second, nn.ReLU(), last)
         self._model = nn.ModuleDict({"of_skills": self._skills, "of_items": self._items})
-        self._adam = torch.optim.AdamW(
-            self._model.parameters(), weight_decay=WEIGHT_DECAY, fused=True
-        )
+        self._adam = Optimiser(self._model, weight_decay=WEIGHT_DECAY)
         self._episodes: deque[tuple[list[ItemLessons], list[SkillLessons]]] = deque(
             maxlen=KEPT_EPISODES
         )
@@ -74,14 +73,12 @@ class Hindsight:
             accuracies.append(accuracy)
             steps += self._env.beliefs.step
         self._seed += N_EPISODES
-        self._adam.param_groups[0]["lr"] = share * LEARNING_RATE
         items = self._batches([one for episode in self._episodes for one in episode[0]])
         skills = self._batches([one for episode in self._episodes for one in episode[1]])
-        for loss, batches in (self.item_loss, items), (self.skill_loss, skills):
-            for batch in batches:
-                self._adam.zero_grad()
-                loss(*batch).backward()
-                self._adam.step()
+        with sleeping_threads():
+            for loss, batches in (self.item_loss, items), (self.skill_loss, skills):
+                for batch in batches:
+                    self._adam.step(loss(*batch), share * LEARNING_RATE)
         return steps, round(float(np.mean(accuracies)), 4)
 
     def item_loss(self, terms: Tensor, log_values: Tensor, gains: Tensor) -> Tensor:
@@ -106,11 +103,11 @@ class Hindsight:
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Return the weights and Adam's moments, by name. The lessons are not among them."""
-        return named_arrays(self._model, self._adam)
+        return self._adam.arrays()
 
     def restore(self, arrays: Mapping[str, np.ndarray]) -> None:
         """Take over what `arrays` returned."""
-        restore_arrays(self._model, self._adam, arrays)
+        self._adam.restore(arrays)
 
     def _batches(self, lessons: list[Lessons]) -> list[list[Tensor]]:
         columns = [np.concatenate(part, dtype=np.float32) for part in zip(*lessons, strict=True)]

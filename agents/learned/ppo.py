@@ -9,6 +9,7 @@ update costs the same on a graph of any size. With Δ the change in a logit sinc
 
 import math
 from collections.abc import Mapping
+from concurrent.futures import Executor
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +18,13 @@ from gymnasium.vector import VectorEnv
 from torch import Tensor, nn
 
 from .network import Network
+from .optimiser import Optimiser
 from .scorer import RULED_OUT, VertexScorer
-from .torch_state import named_arrays, restore_arrays
+from .threads import sleeping_threads
 
 N_DRAWS = 16  # they raise the variance of the gradient by about 1 / N_DRAWS
 VALUE_WEIGHT = 0.5
+PART_ROWS = 6400  # a thread scores about so many vertices at a time
 
 
 class Rollout(NamedTuple):
@@ -68,7 +71,7 @@ class Learner:
             scorer = VertexScorer.for_spaces(env.single_observation_space, env.single_action_space)
             self.model = ActorCritic(scorer).to(self.device)
         self.scorer = scorer
-        self._adam = torch.optim.Adam(self.model.parameters(), eps=1e-5, fused=True)
+        self._adam = Optimiser(self.model, eps=1e-5)
         self._generator = torch.Generator(self.device).manual_seed(seed)
         self._observations, self._info = env.reset(seed=seed)
         self._returns_so_far = np.zeros(env.num_envs)
@@ -78,15 +81,13 @@ class Learner:
 
         Returns the steps played, and the mean return of the episodes that ended.
         """
-        rollout, returns = self._play()
-        self._adam.param_groups[0]["lr"] = share * self.settings["learning_rate"]
-        size = len(rollout.returns)
-        for _ in range(int(self.settings["n_epochs"])):
-            order = torch.randperm(size, generator=self._generator, device=self.device)
-            for batch in order.tensor_split(math.ceil(size / self.settings["batch_size"])):
-                self._adam.zero_grad()
-                self.loss(Rollout(*(column[batch] for column in rollout))).backward()
-                self._adam.step()
+        with sleeping_threads() as pool:
+            rollout, returns = self._play(pool)
+            size, rate = len(rollout.returns), share * self.settings["learning_rate"]
+            for _ in range(int(self.settings["n_epochs"])):
+                order = torch.randperm(size, generator=self._generator, device=self.device)
+                for batch in order.tensor_split(math.ceil(size / self.settings["batch_size"])):
+                    self._adam.step(self.loss(Rollout(*(part[batch] for part in rollout))), rate)
         _require_finite(nn.utils.parameters_to_vector(self.model.parameters()))
         return size, round(float(np.mean(returns)), 4) if returns else None
 
@@ -104,23 +105,23 @@ class Learner:
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Return the weights and Adam's moments, by name."""
-        return named_arrays(self.model, self._adam)
+        return self._adam.arrays()
 
     def restore(self, arrays: Mapping[str, np.ndarray]) -> None:
         """Take over what `arrays` returned."""
-        restore_arrays(self.model, self._adam, arrays)
+        self._adam.restore(arrays)
 
     def weights(self, **origin: object) -> Network:
         """Export the actor as it stands."""
         return self.scorer.network(**origin)
 
     @torch.no_grad()
-    def _play(self) -> tuple[Rollout, list[float]]:
+    def _play(self, pool: Executor) -> tuple[Rollout, list[float]]:
         """Return a rollout, and the returns of the episodes that ended in it."""
         looks, finished = [], []
         rewards, ended = np.empty((2, self.n_steps, self.env.num_envs))
         for step in range(self.n_steps):
-            actions, *look = self._look()
+            actions, *look = self._look(pool)
             looks.append(look)
             self._observations, rewards[step], done, _, self._info = self.env.step(actions)
             ended[step] = done
@@ -128,7 +129,7 @@ class Learner:
             finished += self._returns_so_far[done].tolist()
             self._returns_so_far[done] = 0
         rows, log_chances, summaries = map(torch.cat, zip(*looks, strict=True))
-        values = self.model.values(torch.cat([summaries, self._look()[-1]]))
+        values = self.model.values(torch.cat([summaries, self._look(pool)[-1]]))
         by_step = values.reshape(self.n_steps + 1, -1).numpy(force=True)
         gamma, gae_lambda = self.settings["gamma"], self.settings["gae_lambda"]
         advantages = generalised_advantages(rewards, by_step, ended, gamma, gae_lambda)
@@ -140,17 +141,24 @@ class Learner:
         targets = (values.new_tensor(array.ravel()) for array in (advantages, returns))
         return Rollout(rows, log_chances, summaries, *targets), finished
 
-    def _look(self) -> tuple[np.ndarray, Tensor, Tensor, Tensor]:
+    def _look(self, pool: Executor) -> tuple[np.ndarray, Tensor, Tensor, Tensor]:
         """Draw from the policy. Return the actions, and a step's first three parts of a rollout."""
         rows = torch.as_tensor(self._observations, device=self.device)
         ruled_out = torch.as_tensor(self._info["action_mask"] == 0, device=self.device)
-        logits = self.scorer.logits(rows).masked_fill_(ruled_out, RULED_OUT)
-        chances = logits.softmax(dim=1)
+        n_parts = math.ceil(ruled_out.numel() / PART_ROWS) if self.device.type == "cpu" else 1
+        parts = (array.chunk(n_parts) for array in (rows, ruled_out))
+        judged = (pool.map if n_parts > 1 else map)(self._judge, *parts)
+        chances, summaries = map(torch.cat, zip(*judged, strict=True))
         _require_finite(chances)
         draws = torch.multinomial(chances, N_DRAWS, replacement=True, generator=self._generator)
         drawn = rows[torch.arange(len(rows), device=self.device)[:, None], draws]
-        summaries = self.scorer.summary(rows, chances)
         return draws[:, 0].numpy(force=True), drawn, chances.gather(1, draws).log(), summaries
+
+    @torch.no_grad()
+    def _judge(self, rows: Tensor, ruled_out: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the policy's chances in some copies, and the critic's input."""
+        chances = self.scorer.logits(rows).masked_fill_(ruled_out, RULED_OUT).softmax(dim=1)
+        return chances, self.scorer.summary(rows, chances)
 
 
 def generalised_advantages(

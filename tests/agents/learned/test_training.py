@@ -1,3 +1,4 @@
+import copy
 import csv
 import shlex
 
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 
 import graphoba_env as oba
 from graphoba_agents.learned import Learned, VertexPolicy, ppo, train
+from graphoba_agents.learned.optimiser import Optimiser
 from graphoba_agents.learned.run import Run
 from graphoba_agents.learned.settings import DEFAULTS, training_env
 from graphoba_env.cli.app import build_app
@@ -70,6 +72,35 @@ def test_advantages_are_discounted_returns_less_the_value():
     values = np.array([[10.0], [20], [30], [40]])
     advantages = ppo.generalised_advantages(rewards, values, ended, 0.5, 1)
     assert advantages[:, 0].tolist() == [1 + 0.5 * 2 - 10, 2 - 20, 4 + 0.5 * 40 - 30]
+
+
+def test_the_optimiser_takes_the_steps_of_torchs_class():
+    ours = torch.nn.Linear(3, 2)
+    theirs, inputs = copy.deepcopy(ours), torch.randn(5, 3)
+    optimiser = Optimiser(ours, eps=0.01, weight_decay=0.3)
+    reference = torch.optim.AdamW(theirs.parameters(), lr=0.1, eps=0.01, weight_decay=0.3)
+    for loss in [lambda model: model(inputs).square().sum(), lambda model: model.bias.sum()] * 2:
+        optimiser.step(loss(ours), 0.1)
+        arrays, optimiser = optimiser.arrays(), Optimiser(ours, eps=0.01, weight_decay=0.3)
+        optimiser.restore(arrays)
+        reference.zero_grad()
+        loss(theirs).backward()
+        reference.step()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
+
+
+def test_an_update_is_the_same_in_parts_and_gives_torch_its_threads_back(monkeypatch):
+    def weights_after_update(n_threads):
+        torch.set_num_threads(n_threads)
+        learner = ppo.Learner(*training_env("GraphOBA-Random-v0", SMALL), DEFAULTS, 0, "cpu")
+        learner.update(1)
+        assert torch.get_num_threads() == n_threads
+        return learner.weights().first
+
+    before, whole = torch.get_num_threads(), weights_after_update(1)
+    monkeypatch.setattr(ppo, "PART_ROWS", 500)
+    np.testing.assert_allclose(weights_after_update(3), whole, atol=1e-5)
+    torch.set_num_threads(before)
 
 
 def test_training_leaves_the_callers_random_streams_alone(tmp_path):

@@ -9,6 +9,8 @@ from typing import Protocol, TypeVar
 
 import numpy as np
 
+from ..compiled.jit import kernel
+
 Index = TypeVar("Index", int, np.ndarray, contravariant=True)
 Amount = float | np.ndarray
 
@@ -43,10 +45,21 @@ def accuracy(beliefs: Rewarded[Index], truth: np.ndarray, action: Index, label: 
 
 def n_right(predictions: np.ndarray, truth: np.ndarray) -> Amount:
     """Count the right predictions along the last axis."""
-    right = predictions == truth
-    if right.ndim == 1:
-        return float(np.count_nonzero(right))
-    return np.bitwise_count(np.packbits(right, axis=-1)).sum(axis=-1, dtype=float)
+    if predictions.ndim == 1:
+        return float(np.count_nonzero(predictions == truth))
+    counts = np.empty(len(predictions))
+    _count_equal(predictions, truth, counts)
+    return counts
+
+
+@kernel(allocates=False)
+def _count_equal(rows: np.ndarray, others: np.ndarray, counts: np.ndarray) -> None:
+    """Count by row, which NumPy is slow at. `others` may have one row for all."""
+    for i in range(len(rows)):
+        row, other, count = rows[i], others[i % len(others)], 0
+        for place in range(len(row)):
+            count += row[place] == other[place]
+        counts[i] = count
 
 
 REWARDS: dict[str, Callable[..., Amount]] = {

@@ -76,27 +76,40 @@ def _draw_edges(rng: np.random.Generator, groups: np.ndarray, n_mainland: int) -
         bounds[v + 1] = bounds[v] + weights[v]
     n_edges = n + int(n_mainland * rng.uniform(0.2, 2.2))
     edges = np.empty((n_edges, 2), np.int64)
-    for edge in range(n_edges):
-        edges[edge, 0] = edge if edge < n else _by_weight(bounds, 0, n, rng.random())
+    places = rng.random(n_edges - n)
+    for extra in range(len(places)):
+        places[extra] *= bounds[n]
+    _search(bounds, places, edges[n:, 0])
     close, close_rate, spread = rng.random(n_edges), rng.uniform(-0.3, 1.3), rng.uniform(2, 8)
-    far, far_rate = rng.random(n_edges), rng.uniform(0.02, 0.45)
-    for edge in range(n_edges):
-        v = edges[edge, 0]
-        radius = int(spread * np.sqrt(weights[v])) if close[edge] < close_rate else n
+    far, far_rate, places = rng.random(n_edges), rng.uniform(0.02, 0.45), rng.random(n_edges)
+    for edge in range(n_edges):  # without branches on the draws, which would be mispredicted
+        v = edges[edge, 0] = edge if edge < n else edges[edge, 0]
+        radius = int(spread * np.sqrt(weights[v])) + n * (close[edge] >= close_rate)
         low, high = max(groups[v, 0], v - radius), min(groups[v, 1], v + radius + 1)
-        if (far[edge] < far_rate) & (v < n_mainland):
-            low, high = 0, n_mainland
-        edges[edge, 1] = _by_weight(bounds, low, high, rng.random())
+        is_far = (far[edge] < far_rate) & (v < n_mainland)
+        low, high = low - is_far * low, high + is_far * (n_mainland - high)
+        places[edge] = _between(bounds[low], bounds[high], places[edge])
+    _search(bounds, places, edges[:, 1])
     return edges
 
 
 @inner
-def _by_weight(bounds: np.ndarray, low: int, high: int, draw: float) -> int:
-    """Turn a uniform draw into a vertex from `low` up to `high`, given the cumulative weights."""
-    place = bounds[low] + draw * (bounds[high] - bounds[low])
-    # Always the whole array, and no branch on the data: both keep the search predictable.
-    found, size = np.uint64(0), np.uint64(len(bounds) - 1)
+def _between(low: float, high: float, share: float) -> float:
+    return low + share * (high - low)
+
+
+@inner
+def _search(bounds: np.ndarray, places: np.ndarray, found: np.ndarray) -> None:
+    """Find the vertex at each place among the cumulative weights.
+
+    The searches halve their ranges together, so that the processor overlaps them.
+    """
+    for row in range(len(places)):
+        found[row] = 0
+    size = np.uint64(len(bounds) - 1)
     while size > 1:
         half = size >> np.uint64(1)
-        found, size = found + half * np.uint64(bounds[found + half] <= place), size - half
-    return found  # type: ignore[return-value]
+        for row in range(len(places)):
+            first = np.uint64(found[row])
+            found[row] = first + half * np.uint64(bounds[first + half] <= places[row])
+        size -= half

@@ -364,7 +364,9 @@ class Problem:
         assert self.theta is not None
         if self.theta.ndim == 2:
             return self.theta.copy()
-        return np.array([1 - self.theta, self.theta]).T.copy()
+        chances = np.empty((len(self.theta), 2))
+        chances[:, 0], chances[:, 1] = 1 - self.theta, self.theta
+        return chances
 
     def with_workers(self, reliability: ArrayLike) -> Problem:
         """Return the same problem, answered by workers of these reliabilities.

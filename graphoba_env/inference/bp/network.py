@@ -39,7 +39,7 @@ def build_network(graph: Graph, general: bool = False) -> MessageNetwork:
         general |= tables.min() < 1 - TWO_CLASS_MAX_STRENGTH
     else:
         strengths = 2 * graph.couplings.ravel() - 1
-        if not strengths.all():  # a coupling of ½ is no edge
+        if np.count_nonzero(strengths) < len(strengths):  # a coupling of ½ is no edge
             edges, strengths = checks.read_only(edges[strengths != 0]), strengths[strengths != 0]
     general |= k > 2 or np.abs(strengths).max(initial=0) > TWO_CLASS_MAX_STRENGTH
     m, row = 2 * len(edges), (k,) if general else ()

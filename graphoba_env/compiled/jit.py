@@ -87,10 +87,10 @@ def direct(compiled: Kernel, variant: Callable[[Any], Hashable] = type) -> Kerne
     entries: dict[Hashable, Callable[..., object]] = {}
 
     def call(*args: object) -> object:
-        key = variant(args[0])
-        if key not in entries:
-            entries[key] = compiled.compile(tuple(map(numba.typeof, args)))
-        return entries[key](*args)
+        entry = entries.get(variant(args[0]))
+        if entry is None:
+            entry = entries[variant(args[0])] = compiled.compile(tuple(map(numba.typeof, args)))
+        return entry(*args)
 
     return call
 

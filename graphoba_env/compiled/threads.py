@@ -34,10 +34,14 @@ IDLE_SECONDS = 1.0  # after which a helper ends
 # On a busy machine threads wait whole time slices for each other. A team keeps count of the seconds
 # that its helpers have saved, up to so many, and works alone for a while once they are in debt.
 MAX_SAVED, MAX_DEBT, REST_SECONDS = 0.01, 0.001, 0.2
+# Handing a job over and moving its data between cores slows the caller too. So much of what seems
+# to be saved is not, and a team whose jobs are shorter than this rests.
+HANDOVER_SECONDS = 5e-5
 
 # A job has a row, a cache line long, for each thread: its next task, its end, and how many it took.
 NEXT, END, TAKEN = range(3)
-# Its last row holds the tasks not yet finished, the job's number and the address of `_latest_job`.
+# Its last row holds the tasks not yet finished, the job's number (0 if the caller works alone)
+# and the address of `_latest_job`.
 LEFT, NUMBER, LATEST = range(3)
 
 _latest_job = np.zeros(1, np.int64)
@@ -71,11 +75,10 @@ class Team:
         types of `args` are trusted to be the same whenever `variant` is.
         """
         job, call = self._job.copy(), self._loaded.get((kernel, variant))
-        job[-1, NUMBER] = next(_job_numbers)
         if call is None:  # alone, since the first call may compile
             call = self._loaded[kernel, variant] = direct(kernel)
         elif self.n_threads > 1 and (start := time.perf_counter()) >= self._rests_until:
-            seconds_alone = self._run_together(call, job, args)
+            seconds_alone = self._run_together(call, job, args) - HANDOVER_SECONDS
             end = time.perf_counter()
             self._saved = min(self._saved + seconds_alone - (end - start), MAX_SAVED)
             if self._saved < -MAX_DEBT:
@@ -85,6 +88,7 @@ class Team:
 
     def _run_together(self, call: Callable[..., object], job: np.ndarray, args: tuple) -> float:
         """Run a job with the helpers, and return how long this thread would have taken alone."""
+        job[-1, NUMBER] = next(_job_numbers)
         for thread in range(1, self.n_threads):
             (_helpers.get(thread) or _start_helper(thread)).put((call, job, args))
         start = time.thread_time()
@@ -102,7 +106,7 @@ def next_task(job: np.ndarray, thread: int) -> int:
     A thread gets the same tasks from call to call if it can, so their data stay in its cache.
     """
     n_threads, own, common = len(job) - 1, job[thread], job[-1]
-    if n_threads > 1 and thread == 0 and own[TAKEN] == 0:
+    if common[NUMBER] and thread == 0 and own[TAKEN] == 0:
         _add(common[LATEST], common[NUMBER] - _read(common[LATEST]))
     for offset in range(n_threads):
         row = job[(thread + offset) % n_threads]

@@ -1,6 +1,7 @@
 import copy
 import gc
 import sys
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numba
@@ -63,3 +64,16 @@ def test_a_kernel_that_counts_references_returns_those_of_a_tuple():
 def test_an_address_cannot_be_copied():
     with pytest.raises(TypeError, match="cannot be copied"):
         copy.deepcopy(Packed(Holder(None, Counter(np.zeros(1, int), 1)), None))
+
+
+@pytest.mark.parametrize(("seconds_alone", "rests"), [(2e-5, True), (2e-4, False)])
+def test_a_team_rests_if_its_jobs_are_too_short_to_share(monkeypatch, seconds_alone, rests):
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 2)
+    monkeypatch.setattr(threads, "time", SimpleNamespace(perf_counter=lambda: 1.0))
+    shared = []
+    monkeypatch.setattr(Team, "_run_together", lambda *args: shared.append(1) or seconds_alone)
+    tasks = [Packed(Holder(None, Counter(np.zeros(1, int), 1)), None) for _ in range(2)]
+    team = Team(2, work=10**6)
+    for _ in range(101):
+        team.run(count, None, tasks[0], np.array(tasks))
+    assert (len(shared) < 100) == rests

@@ -70,7 +70,7 @@ class _InlineMinAndMax(FunctionPass):
     def run_pass(self, state: StateDict) -> bool:
         for block in state.func_ir.blocks.values():
             for call in block.find_exprs("call"):
-                callee, *others = state.func_ir._definitions[call.func.name]
+                callee, *others = state.func_ir._definitions[call.func.name] or [None]
                 is_plain = isinstance(callee, ir.Global) and len(call.args) == 2 and not others
                 if is_plain and (callee.value is min or callee.value is max):
                     callee.value = smaller if callee.value is min else larger

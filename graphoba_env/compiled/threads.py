@@ -52,15 +52,16 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_helpers.clear)
 
 
-class Team:
-    """Runs kernels over `n_tasks` independent tasks, which together come to `work` vertices.
+def max_threads() -> int:
+    """Return `NUMBA_NUM_THREADS`, or 1 in a worker process."""
+    return numba.config.NUMBA_NUM_THREADS if multiprocessing.parent_process() is None else 1
 
-    It uses at most `NUMBA_NUM_THREADS` threads, and one in a worker process.
-    """
+
+class Team:
+    """Runs kernels over `n_tasks` independent tasks, which together come to `work` vertices."""
 
     def __init__(self, n_tasks: int, work: int) -> None:
-        most = numba.config.NUMBA_NUM_THREADS if multiprocessing.parent_process() is None else 1
-        self.n_threads = max(1, min(most, n_tasks, math.isqrt(work // WORK_PER_START)))
+        self.n_threads = max(1, min(max_threads(), n_tasks, math.isqrt(work // WORK_PER_START)))
         ends = np.arange(self.n_threads + 1) * n_tasks // self.n_threads
         self._job = np.zeros((self.n_threads + 1, 8), np.int64)
         self._job[:-1, NEXT], self._job[:-1, END] = ends[:-1], ends[1:]
@@ -107,19 +108,23 @@ def next_task(job: np.ndarray, thread: int) -> int:
     """
     n_threads, own, common = len(job) - 1, job[thread], job[-1]
     if common[NUMBER] and thread == 0 and own[TAKEN] == 0:
-        _add(common[LATEST], common[NUMBER] - _read(common[LATEST]))
+        atomic_add(common[LATEST], common[NUMBER] - atomic_read(common[LATEST]))
     for offset in range(n_threads):
         row = job[(thread + offset) % n_threads]
-        if _read(_address(row, NEXT)) < row[END]:
-            task = _add(_address(row, NEXT), 1)
+        if atomic_read(address_of(row, NEXT)) < row[END]:
+            task = atomic_add(address_of(row, NEXT), 1)
             if task < row[END]:
                 own[TAKEN] += 1
                 return task
-    _add(_address(common, LEFT), -own[TAKEN])
+    atomic_add(address_of(common, LEFT), -own[TAKEN])
     # The caller waits for the others' last tasks. A helper waits until the caller is inside its
     # next kernel: the GIL is then free, and neither sleeps for it.
     for _ in range(PATIENCE):
-        if _read(common[LATEST]) > common[NUMBER] if thread else not _read(_address(common, LEFT)):
+        if (
+            atomic_read(common[LATEST]) > common[NUMBER]
+            if thread
+            else not atomic_read(address_of(common, LEFT))
+        ):
             break
     return -1
 
@@ -142,12 +147,13 @@ def _start_helper(thread: int) -> SimpleQueue:
 
 
 @inner
-def _address(row: np.ndarray, place: int) -> np.int64:
+def address_of(row: np.ndarray, place: int) -> np.int64:
+    """Return the address of an entry of an int64 array."""
     return np.int64(row.ctypes.data) + 8 * place
 
 
 @intrinsic
-def _add(typing_context: object, address: Type, amount: Type) -> Lowering:
+def atomic_add(typing_context: object, address: Type, amount: Type) -> Lowering:
     """Add to the int64 at an address atomically, and return what it was."""
 
     def generate(
@@ -160,7 +166,7 @@ def _add(typing_context: object, address: Type, amount: Type) -> Lowering:
 
 
 @intrinsic
-def _read(typing_context: object, address: Type) -> Lowering:
+def atomic_read(typing_context: object, address: Type) -> Lowering:
     """Read the int64 at an address, which another thread may be writing."""
 
     def generate(

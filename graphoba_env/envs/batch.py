@@ -1,6 +1,6 @@
 """Steps many copies of an env with `bp` beliefs in one threaded kernel call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from ..problems import Problem
 from ..problems.crowds import ChosenWorker, ReliableWorkers
 from ..problems.draws import draw_label
 from .env import NO_LABEL, GraphOBAEnv
-from .outcome import IDLE, StepArrays
+from .outcome import IDLE, StepArrays, step_in_turn
 from .rewards import REWARDS
 
 
@@ -50,12 +50,15 @@ class Batch:
         self._truth = np.empty((len(self._problems), n), np.int8)
         self._chances = np.empty((len(self._problems) * self._draws, n, k))
         self._reliabilities = np.empty((len(self._chances), first.beliefs.n_workers))
+        self._new_luck = first.new_luck
+        self._refresh()
 
-    def refresh(self) -> bool:
-        """Note each copy's episode, and return whether the kernel can step them all."""
+    def _refresh(self) -> None:
+        """Note each copy's episode. Without `_models`, the kernel cannot step them."""
+        self._new_luck[0] = False
         self._models = models = packed_models([env.beliefs for env in self._envs])
         if not models:
-            return False
+            return
         self._keys = np.array([env.crowd.key for env in self._envs], np.int64)
         for index, (known, env) in enumerate(zip(self._problems, self._envs, strict=False)):
             if known is not env.problem:
@@ -66,19 +69,31 @@ class Batch:
                     self._reliabilities[index] = env.problem.reliability
         crowds = self._keys, self._chances, self._reliabilities
         self._copies = Packed(Copies(np.array(models, np.int64), *crowds, self._budget), None)
-        return True
 
-    def restart(self, chosen: np.ndarray) -> None:
-        """Start another episode of the same problem in the copies of a mask."""
-        self._run(self._team, _restart, np.ascontiguousarray(chosen))
-        for index in chosen.nonzero()[0].tolist():
+    def restart(self, seeds: Mapping[int, int | None]) -> None:
+        """Start another episode in each of these copies."""
+        is_as_noted = self._models and self._envs[0].source.is_fixed and not self._new_luck[0]
+        if not is_as_noted or set(seeds.values()) != {None}:
+            for index, seed in seeds.items():
+                self._envs[index].start_episode(seed)
+            return
+        chosen = np.zeros(len(self._envs), bool)
+        chosen[list(seeds)] = True
+        self._run(self._team, _restart, chosen)
+        for index in seeds:
             env = self._envs[index]
             env.beliefs.episode += 1
             env.finish_reset()
             self._keys[index] = env.crowd.key
+        self._new_luck[0] = False
 
     def step(self, actions: np.ndarray, outcome: StepArrays) -> None:
         """Take an action in each copy, and fill `outcome`."""
+        if self._new_luck[0]:
+            self._refresh()
+        if not self._models:
+            step_in_turn(self._envs, actions, outcome, range(len(actions)))
+            return
         if not self._draws:
             for index, action in enumerate(actions.tolist()):
                 if action != IDLE:

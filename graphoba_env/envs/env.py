@@ -195,8 +195,15 @@ class GraphOBAEnv(gym.Env):
 
     def start_episode(self, seed: int | None = None) -> None:
         """Reset without making an observation."""
+        self.begin(self.draw_problem(seed))
+
+    def draw_problem(self, seed: int | None) -> Problem:
+        """Do the first half of `start_episode`."""
         super().reset(seed=seed)
-        problem = self.source.draw(self.np_random)
+        return self.source.draw(self.np_random)
+
+    def begin(self, problem: Problem) -> None:
+        """Do the second half, with the problem that the first has drawn."""
         if problem is self.problem:
             self.beliefs.restart()
         else:

@@ -1,6 +1,6 @@
 """What a step of the vector env brings, and how to fill it by stepping the copies in turn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,11 +37,13 @@ def new_outcome(n_copies: int, shape: Sequence[int], n_actions: int) -> StepArra
     )
 
 
-def step_in_turn(envs: Sequence[GraphOBAEnv], actions: np.ndarray, outcome: StepArrays) -> None:
-    """Step each copy as a single env, which serves any belief model, prices and rounds."""
+def step_in_turn(
+    envs: Sequence[GraphOBAEnv], actions: np.ndarray, outcome: StepArrays, chosen: Iterable[int]
+) -> None:
+    """Step each chosen copy as a single env, which serves any belief model, prices and rounds."""
     observations, masks, labels, rewards, terminated, invalid, converged = outcome
-    for i, action in enumerate(actions.tolist()):
-        beliefs = envs[i].beliefs
+    for i in chosen:
+        beliefs, action = envs[i].beliefs, actions.item(i)
         is_over = not beliefs.steps_left
         taken = (
             (NO_LABEL, 0.0, is_over, False) if is_over or action == IDLE else envs[i].take(action)

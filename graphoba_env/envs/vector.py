@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 import numpy as np
@@ -15,7 +16,10 @@ from ..inference import Beliefs
 from ..limits import check_limit, check_memory
 from .batch import Batch
 from .env import GraphOBAEnv
-from .outcome import IDLE, StepArrays, new_outcome, step_in_turn
+from .outcome import IDLE, StepArrays, new_outcome
+
+if TYPE_CHECKING:
+    from .auto_batch import AutoBatch
 
 # Gymnasium's own type for options and infos, whose values differ from key to key.
 Keywords = dict[str, Any]
@@ -28,7 +32,8 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
     """Copies of `GraphOBAEnv`, which give its trajectories seed for seed.
 
     With "bp" or "independent", and without prices or rounds, one threaded kernel call steps all
-    copies. Otherwise they are stepped in turn. With prices, copies can end at different steps.
+    copies. With "auto" on up to 320 vertices, threads share the fits. Otherwise the copies are
+    stepped in turn. With prices, copies can end at different steps.
 
     Args:
         num_envs: The number of copies.
@@ -83,8 +88,7 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         self.before_autoreset: list[Callable[[], None]] = []
         self._sizes = num_envs, first.beliefs.counts.shape, first.beliefs.n_actions
         self._all = np.ones(num_envs, bool)
-        self._batch: Batch | None = None
-        self._in_kernel = False
+        self._is_auto = options.get("inference") == "auto"
         self._last_actions = np.full(num_envs, IDLE)
         self._started = False
         self._ended: np.ndarray | None = None  # which copies wait for a reset, if any do
@@ -124,12 +128,8 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
             seed = range(seed, seed + self.num_envs)
         if len(seed) != self.num_envs:
             raise ValueError(f"seed must be one number or {self.num_envs}, got {len(seed)}")
-        if all(its_seed is None for its_seed in seed):
-            self._restart(chosen)
-        else:
-            for index in chosen.nonzero()[0].tolist():
-                its_seed = seed[index]
-                self.envs[index].start_episode(None if its_seed is None else int(its_seed))
+        seeds = [None if its_seed is None else int(its_seed) for its_seed in seed]
+        self._batch.restart({index: seeds[index] for index in chosen.nonzero()[0].tolist()})
         self._started = True
         outcome = self._advance(np.full(self.num_envs, IDLE))
         return outcome.observations, self._info(outcome, chosen)
@@ -198,18 +198,20 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
 
     def __getstate__(self) -> dict[str, object]:
         # A batch holds the addresses of this object's arrays.
-        return self.__dict__ | {"_batch": None}
+        return {name: value for name, value in vars(self).items() if name != "_batch"}
+
+    @cached_property
+    def _batch(self) -> "Batch | AutoBatch":
+        if self._is_auto and self.envs[0].beliefs.is_small:  # type: ignore[attr-defined]
+            from .auto_batch import AutoBatch  # which loads SciPy
+
+            return AutoBatch(self.envs)
+        return Batch(self.envs)
 
     def _advance(self, actions: np.ndarray) -> StepArrays:
         """Step the copies whose action is not `IDLE`, and look at all."""
         outcome = new_outcome(*self._sizes)
-        if self._batch is None or self.envs[0].new_luck[0]:
-            self._batch = self._batch or Batch(self.envs)
-            self._in_kernel, self.envs[0].new_luck[0] = self._batch.refresh(), False
-        if self._in_kernel:
-            self._batch.step(actions, outcome)
-        else:
-            step_in_turn(self.envs, actions, outcome)
+        self._batch.step(actions, outcome)
         self._ended = outcome.terminated.copy() if np.count_nonzero(outcome.terminated) else None
         self._last_actions = actions
         if self.render_mode == "human":
@@ -217,13 +219,7 @@ class GraphOBAVectorEnv(gym.vector.VectorEnv):
         return outcome
 
     def _restart(self, chosen: np.ndarray) -> None:
-        first = self.envs[0]
-        if self._batch and self._in_kernel and first.source.is_fixed and not first.new_luck[0]:
-            self._batch.restart(chosen)
-            first.new_luck[0] = False
-            return
-        for index in chosen.nonzero()[0].tolist():
-            self.envs[index].start_episode()
+        self._batch.restart(dict.fromkeys(chosen.nonzero()[0].tolist()))
 
     def _reset_at_once(self, last: StepArrays, ended: np.ndarray) -> tuple[np.ndarray, Keywords]:
         """Reset the copies that have just ended. Return the step's observations and info."""

@@ -58,18 +58,50 @@ def communities(rng: np.random.Generator, n_vertices: int = 200) -> Problem:
     # Draw more edges than are wanted, and keep the first distinct ones.
     n_edges = MEAN_DEGREE * n // 2
     draws = rng.random((3, n_edges + n_edges // 8 + 16))
-    first = by_class[np.searchsorted(ends, draws[0] * ends[-1])]
-    positive = truth[first] ^ (draws[1] > SHARE_INSIDE)
-    places = np.where(positive, split + draws[2] * (ends[-1] - split), draws[2] * split)
-    second = by_class[np.minimum(np.searchsorted(ends, places), n - 1)]
-    keys = np.minimum(first, second) * n + np.maximum(first, second)
-    kept = np.sort(np.unique(keys, return_index=True)[1])
-    kept = kept[first[kept] != second[kept]][:n_edges]
+    edges = _draw_edges(draws, ends, split, by_class, truth, n_edges)
 
     # Most items are easy and a few are near a coin toss.
     error = 0.5 * rng.random(n) ** (0.5 / WORKER_ERROR - 1)
     theta = np.where(truth, 1 - error, error)
-    return made_up(np.array([first[kept], second[kept]]).T, DEFAULT_COUPLING, theta, truth)
+    return made_up(edges, DEFAULT_COUPLING, theta, truth)
+
+
+@kernel
+def _draw_edges(
+    draws: np.ndarray,
+    ends: np.ndarray,
+    split: float,
+    by_class: np.ndarray,
+    truth: np.ndarray,
+    n_edges: int,
+) -> np.ndarray:
+    """Turn each column of `draws` into an edge, up to `n_edges` distinct ones without loops."""
+    edges, found, total = np.empty((n_edges, 2), np.int64), 0, ends[-1]
+    # Each vertex has a chain of its edges to higher ones. Links count from 1, and 0 ends a chain.
+    latest, before = np.zeros(len(truth), np.int64), np.empty(n_edges, np.int64)
+    for at in range(draws.shape[1]):
+        first = by_class[_first_reaching(ends, draws[0, at] * total)]
+        positive = truth[first] != (draws[1, at] > SHARE_INSIDE)
+        place = split + draws[2, at] * (total - split) if positive else draws[2, at] * split
+        second = by_class[_first_reaching(ends, place)]
+        low, high = min(first, second), max(first, second)
+        link = latest[low]
+        while link and edges[link - 1, 1] != high:
+            link = before[link - 1]
+        if found < n_edges and low < high and not link:
+            edges[found, 0], edges[found, 1], before[found] = low, high, latest[low]
+            latest[low] = found = found + 1
+    return edges[:found]
+
+
+@inner
+def _first_reaching(ends: np.ndarray, place: float) -> int:
+    """`np.searchsorted`, at most the last index, with no branch on the data."""
+    found, size = 0, len(ends)
+    while size > 1:
+        half = size >> 1
+        found, size = found + half * (ends[found + half - 1] < place), size - half
+    return found
 
 
 @cache

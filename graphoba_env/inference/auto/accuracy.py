@@ -23,7 +23,7 @@ def accuracy_interval(
     open_items = np.flatnonzero(posterior.gold == NO_GOLD)
     if not len(open_items):
         return 1.0, 1.0
-    right = posterior.marginals()[predictions[open_items], open_items].astype(float)
+    right = posterior.marginals()[open_items, predictions[open_items]].astype(float)
     expected, n_gold = right.mean(), n - len(open_items)
 
     # An answered item that misleads is right only by chance.
@@ -59,7 +59,7 @@ def reliabilities(
     An annotator with few answers that anything can check leans to everyone's share.
     """
     annotators, n_annotators = posterior.fit.annotators, len(is_gold)
-    right = posterior.marginals()[log.labels, log.items]
+    right = posterior.marginals()[log.items, log.labels]
     alone = np.bincount(log.items, minlength=len(posterior.gold))[log.items] == 1
     checked = np.where(alone, annotators.foreseen, 1.0)
     n_answers = np.bincount(log.annotators, minlength=n_annotators) + PRIORS.skill_answers

@@ -1,35 +1,47 @@
 """NumPy and SciPy each bring a BLAS whose idle threads spin. Called in turn, they starve each
-other and `auto` runs up to five times as long, so SciPy's routines get one thread."""
+other and `auto` runs up to five times as long, so SciPy's gets one thread."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
+from pathlib import Path
 
-from threadpoolctl import ThreadpoolController
+import scipy.linalg
+from threadpoolctl import LibController, ThreadpoolController
 
-# No BLAS starts threads for a smaller matrix, and setting the limit would cost more than the work.
-MIN_THREADED = 64
 # Up to so many vertices, threads gain nothing, and on a busy machine each product waits for them.
 MAX_UNTHREADED = 1000
 
-_UNLIMITED = nullcontext()
-_pools = cache(ThreadpoolController)
-# The limit holds for the whole process, and two at once would restore the wrong number.
-_limiting = threading.RLock()
+# A limit holds for the whole process: the first to enter sets it, and the last to leave lifts it.
+_lock = threading.Lock()
+_users: dict[LibController, int] = {}
+_usual: dict[LibController, int] = {}
 
 
-def one_blas_thread(size: int) -> AbstractContextManager[None]:
-    """Return a context for SciPy's routines, or a lone product, on a matrix of this size."""
-    return _limited() if size >= MIN_THREADED else _UNLIMITED
+class BlasThreadsFor:
+    """A context for products that have a row a vertex."""
+
+    def __init__(self, n_vertices: int) -> None:
+        self._pools = _pools(n_vertices <= MAX_UNTHREADED)
+
+    def __enter__(self) -> None:
+        with _lock:
+            for pool in self._pools:
+                _users[pool] = _users.get(pool, 0) + 1
+                if _users[pool] == 1:
+                    _usual[pool] = pool.get_num_threads()
+                    pool.set_num_threads(1)
+
+    def __exit__(self, *error: object) -> None:
+        with _lock:
+            for pool in self._pools:
+                _users[pool] -= 1
+                if not _users[pool]:
+                    pool.set_num_threads(_usual[pool])
 
 
-def blas_threads_for(n_vertices: int) -> AbstractContextManager[None]:
-    """Return a context for a run of products that have a row a vertex."""
-    return _limited() if n_vertices <= MAX_UNTHREADED else _UNLIMITED
-
-
-@contextmanager
-def _limited() -> Iterator[None]:
-    with _limiting, _pools().limit(limits=1, user_api="blas"):
-        yield
+@cache
+def _pools(every_one: bool) -> list[LibController]:
+    if every_one:
+        return ThreadpoolController().select(user_api="blas").lib_controllers
+    home = str(Path(scipy.__file__).resolve().parent)
+    return [pool for pool in _pools(True) if pool.filepath.startswith(home)]

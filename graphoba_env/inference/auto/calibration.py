@@ -10,15 +10,17 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
-from ...compiled.jit import inner, kernel
+from ...compiled.fusing import fusable, fusable_kernel
+from ...compiled.jit import inner
 from .link import largest_of, row_means, softmax_in_place
 from .mixture import exception_chances, expected_share
 from .priors import PRIORS
 
 SHARPNESS_PRECISION = PRIORS.sharpness_spread**-2
 INTERCEPT_PRECISION = PRIORS.intercept_spread**-2
+SHARPNESS, PER_DOUBLING = PRIORS.sharpness, PRIORS.sharpness_per_doubling
+LOG_ODDS_OF_STRUCTURE = PRIORS.log_odds_of_structure
 OUTLIERS, OUTLIERS_SHAPE = PRIORS.outliers, PRIORS.outliers_shape
 
 
@@ -43,14 +45,17 @@ class Calibration(NamedTuple):
     shares: np.ndarray
     expected_errors: float
 
-    @classmethod
-    def unseen(cls, n_classes: int) -> Calibration:
-        """Return the prior."""
-        zeros, shares = np.zeros(n_classes), np.full(n_classes, 1 / n_classes)
-        return cls(usual_sharpness(n_classes, 0.0), zeros, zeros, PRIORS.outliers / 4, shares, 0.0)
+
+@inner(allocates=True)
+def prior_calibration(n_classes: int) -> Calibration:
+    """Return the calibration before any answer."""
+    zeros, shares = np.zeros(n_classes), np.empty(n_classes)
+    for k in range(n_classes):
+        shares[k] = 1 / n_classes
+    return Calibration(usual_sharpness(n_classes, 0.0), zeros, zeros, OUTLIERS / 4, shares, 0.0)
 
 
-@kernel
+@fusable_kernel
 def seen_by_field(calibration: Calibration, likelihood: np.ndarray) -> np.ndarray:
     """Return the likelihood of the field's class, given the (K, n) one of the true class."""
     (n_classes, n), outliers = likelihood.shape, calibration.outliers
@@ -90,12 +95,11 @@ def recalibrate(
     return Calibration(sharpness, intercepts, centre, outliers, shares, errors), chances
 
 
+@fusable
 def usual_sharpness(n_classes: int, log_bayes_factor: float) -> float:
     """Return the prior mean: 0 without structure, and more with many classes of one variance."""
-    structure = expit(log_bayes_factor + PRIORS.log_odds_of_structure)
-    return float(
-        structure * (PRIORS.sharpness + PRIORS.sharpness_per_doubling * math.log2(n_classes / 2))
-    )
+    structure = (1 + math.tanh((log_bayes_factor + LOG_ODDS_OF_STRUCTURE) / 2)) / 2
+    return structure * (SHARPNESS + PER_DOUBLING * math.log(n_classes / 2) / math.log(2))
 
 
 @inner(allocates=True)

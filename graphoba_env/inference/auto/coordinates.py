@@ -3,10 +3,9 @@
 import numpy as np
 
 from .components.basis import Prior
+from .components.features import POWER_STEPS
 from .components.spectrum import leading_eigenvectors
 from .model import AutoBeliefs
-
-POWER_STEPS = 3
 
 
 def coordinates(beliefs: AutoBeliefs, rank: int) -> np.ndarray:
@@ -20,5 +19,5 @@ def coordinates(beliefs: AutoBeliefs, rank: int) -> np.ndarray:
 
     if len(basis.names) == 1:
         return np.empty((basis.n_rows, 0))
-    variances, vectors = leading_eigenvectors(centred_kernel, basis.n_rows, rank, [1] * POWER_STEPS)
+    variances, vectors = leading_eigenvectors(centred_kernel, basis.n_rows, rank, POWER_STEPS)
     return vectors * np.sqrt(np.maximum(variances, 0))

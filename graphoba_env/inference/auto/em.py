@@ -4,27 +4,30 @@ import math
 
 import numpy as np
 
-from ...compiled.jit import inner, kernel
-from .annotators.answers import NO_GOLD, Answers
+from ...compiled.fusing import fusable_kernel
+from ...compiled.jit import inner
+from .annotators.answers import Answers
 from .annotators.likelihood import Annotators, Items, em_step, explain
 from .calibration import Calibration, recalibrate
-from .link import row_means
+from .link import logits_of, row_means
 from .priors import PRIORS
 
 MAX_STEPS, SETTLED_LIKELIHOOD, SETTLED_SHARPNESS = 12, 5e-4, 0.01
 ANCHOR, ANCHOR_ALONE = PRIORS.anchor, PRIORS.anchor_alone
 
 
-@kernel
+@fusable_kernel
 def fit_em(
     annotators: Annotators,
     old: Calibration,
     answers: Answers,
     items: Items,
-    logits: np.ndarray,
+    cavity: np.ndarray,
+    variance: np.ndarray,
     usual: float,
 ) -> tuple[Annotators, Calibration, Items]:
-    """Refit to the cavities' (K, n) `logits`. `usual` is the prior mean of the sharpness."""
+    """Refit to the cavities' (K, n) mean and variance. `usual` is the prior mean sharpness."""
+    logits = logits_of(cavity, variance)
     calibration = Calibration(
         old.sharpness, old.intercepts, row_means(logits), old.outliers, old.shares, 0.0
     )
@@ -56,13 +59,12 @@ def _anchor(answers: Answers, annotators: Annotators) -> np.ndarray:
     With few answers an item, class sizes and annotators' errors can be traded almost freely, the
     more so the more annotators there are. This pulls the sizes back to the labels as given.
     """
-    n_answered = n_open = 0
+    n_answered, n_open = 0, len(answers.items) - answers.n_gold
     for item in range(len(answers.items)):
         n_answered += answers.starts[item + 1] > answers.starts[item]
-        n_open += answers.gold[item] == NO_GOLD
-    usual, many, total = np.zeros(len(answers.uses)), 1.0, 0.01
+    usual, total = np.zeros(len(answers.uses)), 0.01
+    many = 1 - (1 - ANCHOR_ALONE) * answers.concentration
     for annotator in range(len(answers.volumes)):
-        many -= (1 - ANCHOR_ALONE) * answers.volumes[annotator] ** 2
         for pair in range(answers.first_pair[annotator], answers.first_pair[annotator + 1]):
             vote = answers.votes[pair] * annotators.confusions.skills[annotator] ** 2
             usual[answers.labels[pair]] += vote

@@ -11,16 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...compiled.fusing import fusable, fusable_kernel
 from ...compiled.jit import kernel
 from . import link
 from .annotators.answers import Answers
-from .annotators.likelihood import Annotators, Items, explain
-from .calibration import Calibration, seen_by_field, usual_sharpness
+from .annotators.likelihood import Annotators, Items, explain, prior_annotators
+from .calibration import Calibration, prior_calibration, seen_by_field, usual_sharpness
 from .em import fit_em
 from .evidence import log_bayes_factor, next_variances, next_weights
-from .solvers.choice import system_of
-from .solvers.gram import Gram, weighted_sum
-from .solvers.systems import ROUGH, ExactSystem, System
+from .solvers.choice import solve, system_of, times
+from .solvers.gram import Gram, Parts, weighted_sum
+from .solvers.iterative import ROUGH, TOLERANCE, System
 
 # The move of a sweep is the root mean square of the changes in logits.
 MAX_SWEEPS, MAX_LAST_SWEEPS, MAX_MOVE, SETTLED, UNSETTLED = 12, 40, 0.3, 0.01, 0.1
@@ -47,23 +48,59 @@ class Fit(NamedTuple):
     precision: np.ndarray
     dual: np.ndarray
     mean: np.ndarray
-    log_bayes_factor: float = 0.0
-    converged: bool = True
+    log_bayes_factor: float
+    converged: bool
 
 
+class Sites(NamedTuple):
+    """The arrays of a `Posterior` from which the next fit starts."""
+
+    precision: np.ndarray
+    shift: np.ndarray
+    mean: np.ndarray
+
+
+@fusable_kernel
+def warm_start(fit: Fit, sites: Sites, items: np.ndarray) -> Fit:
+    """Return the last `fit` with its posterior's `sites`, which all the answered `items` have."""
+    shape = len(sites.mean), len(items)
+    precision, dual, mean = np.empty(len(items)), np.empty(shape), np.empty(shape)
+    for at in range(len(items)):
+        precision[at] = sites.precision[items[at]]
+        for k in range(len(mean)):
+            mean[k, at] = sites.mean[k, items[at]]
+            dual[k, at] = sites.shift[k, items[at]] - precision[at] * mean[k, at]
+    return Fit(*fit[:4], precision, dual, mean, *fit[7:])
+
+
+@kernel
 def cold_start(
-    gram: Gram, means: np.ndarray, answers: Answers, variances: np.ndarray, weights: np.ndarray
+    answers: Answers,
+    variances: np.ndarray,
+    weights: np.ndarray,
+    means: np.ndarray,
+    variance: np.ndarray,
 ) -> Fit:
-    """Return a start in which each item knows only the prior and its own answers."""
-    annotators = Annotators.unseen(answers)
-    likelihood, variance = explain(annotators, answers).likelihood, gram.row_energy @ variances
-    calibration, mean = Calibration.unseen(len(likelihood)), weighted_sum(weights, means)
-    dual, precision = link.match_moments(mean.astype(float), variance, likelihood)
-    return Fit(variances, weights, annotators, calibration, precision, dual, mean + dual * variance)
+    """Return a start in which each item knows only the prior and its own answers.
+
+    `means` and `variance` are the prior's, at the answered items.
+    """
+    annotators, prior_mean = prior_annotators(answers), weighted_sum(weights, means)
+    likelihood, mean = explain(annotators, answers).likelihood, np.empty(prior_mean.shape)
+    for k in range(len(mean)):
+        for item in range(len(variance)):
+            mean[k, item] = prior_mean[k, item]
+    dual, precision = link.match_moments(mean, variance, likelihood)
+    for k in range(len(mean)):
+        for item in range(len(variance)):
+            mean[k, item] += dual[k, item] * variance[item]
+    calibration = prior_calibration(len(mean))
+    return Fit(variances, weights, annotators, calibration, precision, dual, mean, 0.0, True)
 
 
+@fusable
 def fit_ep(
-    fit: Fit, gram: Gram, means: np.ndarray, answers: Answers, rounds: int, learn: bool
+    fit: Fit, gram: Gram | Parts, means: np.ndarray, answers: Answers, rounds: int, learn: bool
 ) -> tuple[Fit, System, Items]:
     """Alternate parallel EP and EM with Newton steps on the log marginal likelihood.
 
@@ -73,71 +110,124 @@ def fit_ep(
         means: (J, K, n) the mean functions there.
         answers: The answers.
         rounds: How often the sites' precisions and the prior move.
-        learn: Whether the variances of the components are among what moves.
+        learn: Whether the variances of the components are among what moves. That takes `Parts`.
 
     Returns:
         The fit, the system of its sites, and what their own answers say about the items.
     """
-    items = explain(fit.annotators, answers)
-    for remaining in reversed(range(rounds)):
-        system = system_of(gram, fit.variances, fit.precision)
-        fit, cavity, sites = _ep_sweeps(fit, system, means, items, MAX_SWEEPS)
-        if learn and isinstance(system, ExactSystem):
-            if remaining % 3 == 0:
-                own = cavity - weighted_sum(fit.weights, means) if len(means) else cavity
-                likelihood = seen_by_field(fit.calibration, items.likelihood)
-                evidence = log_bayes_factor(system, cavity, own, sites, likelihood)
-                fit = fit._replace(log_bayes_factor=evidence)
-            fit = fit._replace(variances=next_variances(system, cavity, sites))
-        if len(means):
-            fit = fit._replace(weights=next_weights(fit.weights, means, system, sites.dual))
-        fit, items = _em_steps(fit, cavity, system.cavity_variance, answers, items)
-        fit = fit._replace(precision=np.sqrt(sites.precision * fit.precision))
-    system = system_of(gram, fit.variances, fit.precision)
-    if len(answers.items):
-        fit, cavity, _ = _ep_sweeps(fit, system, means, items, MAX_LAST_SWEEPS)
-        fit, items = _em_steps(fit, cavity, system.cavity_variance, answers, items)
-    return fit, system, items
+    variances, weights, annotators, calibration, precision, dual, mean, evidence, settled = fit
+    items = explain(annotators, answers)
+    for remaining in range(rounds, -1, -1):
+        system = system_of(gram, variances, precision)
+        if not len(precision):
+            break
+        prior_mean, seen = (
+            weighted_sum(weights, means),
+            seen_by_field(calibration, items.likelihood),
+        )
+        sweeps = MAX_SWEEPS if remaining else MAX_LAST_SWEEPS
+        mean, dual, asked, settled = _ep_sweeps(system, mean, dual, prior_mean, seen, sweeps)
+        cavity = _cavity(mean, dual, system.cavity_variance)
+        if remaining:
+            if learn and remaining % 3 == 1:
+                evidence = log_bayes_factor(gram, system, variances, cavity, prior_mean, dual, seen)
+            if learn:
+                variances = next_variances(gram, system, variances, cavity, dual)
+            if len(means):
+                weights = next_weights(weights, means, system, dual)
+            precision = geometric_mean(asked, precision)
+        usual = usual_sharpness(len(cavity), evidence)
+        annotators, calibration, items = fit_em(
+            annotators, calibration, answers, items, cavity, system.cavity_variance, usual
+        )
+    sites = precision, dual, mean
+    return (
+        Fit(variances, weights, annotators, calibration, *sites, evidence, settled),
+        system,
+        items,
+    )
 
 
+@fusable
 def _ep_sweeps(
-    fit: Fit, system: System, means: np.ndarray, items: Items, max_sweeps: int
-) -> tuple[Fit, np.ndarray, link.Sites]:
-    """Move the sites' means. Also returns the cavity means, and the sites that they ask for."""
-    likelihood, variance = seen_by_field(fit.calibration, items.likelihood), system.cavity_variance
-    prior_mean = weighted_sum(fit.weights, means) if len(means) else 0.0
-    dual = system.solve((fit.mean + fit.dual / system.precision - prior_mean).T)
-    mean = np.add(system.times(dual).T, prior_mean, dtype=float, order="C")
-    dual, unit = dual.T.astype(float, order="C"), link.unit_slope(len(mean))
-    step, before = FIRST_STEP, np.zeros(mean.shape[::-1], np.float32)
+    system: System,
+    mean: np.ndarray,
+    dual: np.ndarray,
+    prior_mean: np.ndarray,
+    likelihood: np.ndarray,
+    max_sweeps: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, bool]:
+    """Move the sites' means. Returns the new `mean` and `dual`, the precisions that the cavities
+    ask for, and whether all has converged."""
+    variance, precision = system.cavity_variance, system.precision
+    change = solve(system, _site_means(mean, dual, precision, prior_mean), TOLERANCE)
+    mean, dual = _by_class(times(system, change), change, prior_mean)
+    step, before = FIRST_STEP, np.zeros(change.shape, np.float32)
     for _ in range(max_sweeps):
-        residual, precision = _residual(mean, dual, variance, system.precision, likelihood, unit)
-        change = system.solve(residual, ROUGH)
-        move = system.times(change)
-        step, size = _take_step(mean, dual, move, change, before, variance, unit, step)
+        residual, asked = _residual(mean, dual, variance, precision, likelihood)
+        change = solve(system, residual, ROUGH)
+        move = times(system, change)
+        step, size = _take_step(mean, dual, move, change, before, variance, step)
         before = move
         if size < SETTLED:
             break
-    fit = fit._replace(dual=dual, mean=mean, converged=size < UNSETTLED and system.converged)
-    return fit, mean - variance * dual, link.Sites(dual, precision)
+    return mean, dual, asked, size < UNSETTLED and system.converged
 
 
-@kernel
+@fusable_kernel
+def _site_means(
+    mean: np.ndarray, dual: np.ndarray, precision: np.ndarray, prior_mean: np.ndarray
+) -> np.ndarray:
+    """(n, K) the means of the sites, less the prior's."""
+    out = np.empty((len(precision), len(mean)), np.float32)
+    for item in range(len(precision)):
+        for k in range(len(mean)):
+            out[item, k] = mean[k, item] + dual[k, item] / precision[item] - prior_mean[k, item]
+    return out
+
+
+@fusable_kernel
+def _by_class(
+    fitted: np.ndarray, solved: np.ndarray, prior_mean: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (K, n) mean and dual, from the (n, K) `solved` dual and its product with the kernel."""
+    mean, dual = np.empty(prior_mean.shape), np.empty(prior_mean.shape)
+    for item in range(len(solved)):
+        for k in range(len(mean)):
+            mean[k, item], dual[k, item] = prior_mean[k, item] + fitted[item, k], solved[item, k]
+    return mean, dual
+
+
+@fusable_kernel
+def _cavity(mean: np.ndarray, dual: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    cavity = np.empty(mean.shape)
+    for k in range(len(mean)):
+        for item in range(len(variance)):
+            cavity[k, item] = mean[k, item] - variance[item] * dual[k, item]
+    return cavity
+
+
+@fusable_kernel
+def geometric_mean(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return √(first·second)."""
+    out = np.empty(len(first))
+    for at in range(len(out)):
+        out[at] = np.sqrt(first[at] * second[at])
+    return out
+
+
+@fusable_kernel
 def _residual(
     mean: np.ndarray,
     dual: np.ndarray,
     variance: np.ndarray,
     precision: np.ndarray,
     likelihood: np.ndarray,
-    unit: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The (n, K) moves of the sites' means that matching moments asks for, and the precisions."""
-    n_classes, n = mean.shape
-    cavity, residual = np.empty((n_classes, n)), np.empty((n, n_classes), np.float32)
-    for k in range(n_classes):
-        for item in range(n):
-            cavity[k, item] = mean[k, item] - variance[item] * dual[k, item]
-    matched, matched_precision = link.matched_moments(cavity, variance, likelihood, unit)
+    (n_classes, n), cavity = mean.shape, _cavity(mean, dual, variance)
+    matched, matched_precision = link.match_moments(cavity, variance, likelihood)
+    residual = np.empty((n, n_classes), np.float32)
     for item in range(n):
         spread = variance[item] + 1 / precision[item]
         for k in range(n_classes):
@@ -145,7 +235,7 @@ def _residual(
     return residual, matched_precision
 
 
-@kernel(allocates=False)
+@fusable_kernel
 def _take_step(
     mean: np.ndarray,
     dual: np.ndarray,
@@ -153,7 +243,6 @@ def _take_step(
     change: np.ndarray,
     before: np.ndarray,
     variance: np.ndarray,
-    unit: float,
     step: float,
 ) -> tuple[float, float]:
     """Add a `step` of the (n, K) `move` and `change`. Return the next step, and the move's size."""
@@ -166,22 +255,10 @@ def _take_step(
     if onward < 0:  # the last step went too far
         step *= 0.6
     # Among firm beliefs the curvature is tiny, and a full step would overshoot without end.
-    size = unit * np.sqrt(squares / mean.size)
+    size = link.UNIT_SLOPES[n_classes] * np.sqrt(squares / mean.size)
     taken = min(step, MAX_MOVE / (size + 1e-30))
     for item in range(n):
         for k in range(n_classes):
             dual[k, item] += taken * change[item, k]
             mean[k, item] += taken * move[item, k]
     return step, size
-
-
-def _em_steps(
-    fit: Fit, cavity: np.ndarray, variance: np.ndarray, answers: Answers, items: Items
-) -> tuple[Fit, Items]:
-    """Refit the calibration and the annotators to fixed cavities."""
-    logits = cavity * link.slope(variance, len(cavity))
-    usual = usual_sharpness(len(cavity), fit.log_bayes_factor)
-    annotators, calibration, items = fit_em(
-        fit.annotators, fit.calibration, answers, items, logits, usual
-    )
-    return fit._replace(annotators=annotators, calibration=calibration), items

@@ -5,31 +5,35 @@ stands in for that. All classes share one variance. Arrays have a row a class an
 so that loops over items are vectorised.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
 
-from ...compiled.jit import inner, kernel
+from ...compiled.fusing import fusable_kernel
+from ...compiled.jit import inner
+from ...limits import LIMITS
 
 # As shares of an item's precision. Even a sure answer gives only the sign of a difference.
 MIN_CURVATURE, MAX_CURVATURE = 1e-3, 2 / np.pi
 ONE = np.float32(1)
 
 
-@cache
-def unit_slope(n_classes: int) -> float:
-    """Return the slope at which a softmax has the exact link's gradient at a tie."""
-    x, step = np.linspace(-8, 8, 801, retstep=True)
-    density_of_largest = n_classes * ndtr(x) ** (n_classes - 1) * np.exp(-x * x / 2)
-    expected_largest = (x * density_of_largest).sum() * step / np.sqrt(2 * np.pi)
-    return float(expected_largest * n_classes / (n_classes - 1))
+def _unit_slopes() -> np.ndarray:
+    x, step = np.linspace(-8, 8, 201, retstep=True)
+    n_classes = np.arange(LIMITS["classes"] + 1).clip(2)
+    density_of_largest = n_classes * ndtr(x[:, None]) ** (n_classes - 1)
+    expected_largest = x * np.exp(-x * x / 2) @ density_of_largest * step / np.sqrt(2 * np.pi)
+    return (expected_largest * n_classes / (n_classes - 1)).round(9)
+
+
+UNIT_SLOPES = _unit_slopes()
+"""By the number of classes, the slope at which a softmax has the exact link's gradient at a tie."""
 
 
 def slope(variance: np.ndarray, n_classes: int) -> np.ndarray:
     """Return the change in a class's logit for a unit of its field, at this posterior variance."""
-    return unit_slope(n_classes) / np.sqrt(1 + variance)
+    return UNIT_SLOPES.item(n_classes) / np.sqrt(1 + variance)
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -39,7 +43,7 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return chances
 
 
-@kernel(allocates=False, fastmath=True)
+@fusable_kernel(fastmath=True)
 def softmax_in_place(logits: np.ndarray, scratch: np.ndarray) -> None:
     """Replace float32 logits by their column-wise softmax."""
     n_classes, n = logits.shape
@@ -113,7 +117,7 @@ class Uncertainty(NamedTuple):
     second: np.ndarray
 
 
-@kernel(fastmath=True)
+@fusable_kernel(fastmath=True)
 def uncertainty(chances: np.ndarray, accuracy: np.ndarray) -> np.ndarray:
     """Return the rows of `Uncertainty`. An answer is right with `accuracy`, else evenly wrong."""
     n_classes, n = chances.shape
@@ -140,39 +144,32 @@ def uncertainty(chances: np.ndarray, accuracy: np.ndarray) -> np.ndarray:
     return out
 
 
-class Sites(NamedTuple):
-    """Gaussian sites that stand for items' answers.
-
-    Attributes:
-        dual: (K, n) the gradient of the answers' log evidence in the cavity mean, α.
-        precision: (n,) what the answers add to the field's, averaged over the K − 1 directions.
-    """
-
-    dual: np.ndarray
-    precision: np.ndarray
-
-
-def match_moments(cavity: np.ndarray, variance: np.ndarray, likelihood: np.ndarray) -> Sites:
-    """Return the sites that a cavity's mean and `variance`, and a `likelihood` of classes, ask for.
-
-    The precision comes from the expected curvature, as the observed one is negative for an answer
-    that contradicts a firm belief.
-    """
-    return Sites(*matched_moments(cavity, variance, likelihood, unit_slope(len(cavity))))
+@fusable_kernel
+def logits_of(cavity: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """Return the float32 logits of classes, from the field's mean and variance at each item."""
+    logits = np.empty(cavity.shape, np.float32)
+    for k in range(len(cavity)):
+        for item in range(len(variance)):
+            logits[k, item] = (
+                cavity[k, item] * UNIT_SLOPES[len(cavity)] / np.sqrt(1 + variance[item])
+            )
+    return logits
 
 
-@kernel
-def matched_moments(
-    cavity: np.ndarray, variance: np.ndarray, likelihood: np.ndarray, unit: float
+@fusable_kernel
+def match_moments(
+    cavity: np.ndarray, variance: np.ndarray, likelihood: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Do `match_moments` for kernels. `unit` is the `unit_slope`."""
+    """Return the Gaussian sites that stand for a `likelihood` of classes, beside a cavity.
+
+    Returns:
+        The (K, n) dual α, the gradient of the answers' log evidence in the cavity mean, and the
+        (n,) precision that they add, averaged over the K − 1 directions. That comes from the
+        expected curvature: the observed one is negative for an answer against a firm belief.
+    """
     n_classes, n = cavity.shape
-    chances, accuracy = np.empty((n_classes, n), np.float32), np.empty(n, np.float32)
-    dual, precision = np.empty((n_classes, n)), np.empty(n)
-    for item in range(n):
-        steepness = unit / np.sqrt(1 + variance[item])
-        for k in range(n_classes):
-            chances[k, item] = cavity[k, item] * steepness
+    chances, accuracy = logits_of(cavity, variance), np.empty(n, np.float32)
+    dual, precision, unit = np.empty((n_classes, n)), np.empty(n), UNIT_SLOPES[n_classes]
     softmax_in_place(chances, accuracy)
     for item in range(n):
         evidence = total = best = 0.0

@@ -8,14 +8,14 @@ import math
 
 import numpy as np
 
-from ...compiled.jit import inner, kernel
+from ...compiled.jit import inner
 
 GRID = (np.arange(32) + 0.5) ** 2 / 32**2
 """The shares of exceptions over which the posterior is held."""
 _LOG_GRID, _LOG_REST = np.log(GRID), np.log1p(-GRID)
 
 
-@kernel
+@inner(allocates=True)
 def exception_chances(
     chances: np.ndarray, shares: np.ndarray, likelihood: np.ndarray, mean: float, shape: float
 ) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,14 +18,15 @@ from . import accuracy
 from .acquisition.prices import annotator_values
 from .acquisition.selection import Selection
 from .annotators.answers import Log
-from .blas_threads import blas_threads_for
+from .blas_threads import BlasThreadsFor
+from .chances import write_likeliest
 from .components import basis_of, build_basis, features_of
 from .components.features import Matrix
 from .estimator import Estimator
 from .link import softmax
 from .memory import check_fit
 from .posterior import Posterior
-from .solvers.block import Columns
+from .solvers.choice import is_small
 from .sources import Probabilities
 
 # A refit is due once the answers have grown by this share, within these bounds.
@@ -79,11 +81,14 @@ class AutoBeliefs(Beliefs):
             self._basis, self.graph.n_classes, is_gold, is_model, probabilities
         )
         self._fitted, self._n_named = log, n_named
-        self._later: list[tuple[int, int, int]] = []
         self._refit(None)
 
     def _observe(self, action: int, label: int) -> float:
-        return self._observe_round(np.array([action]), np.array([label]))
+        before, answer = self.field.confidence, (*self._who(action), label)
+        _record(self.tally, action, label)
+        self.field.observe(np.array([answer], np.int64))
+        self._update()
+        return self.field.confidence - before
 
     def _observe_round(self, actions: np.ndarray, labels: np.ndarray) -> float:
         before, clock, step = self.field.confidence, self.tally.clock, self.step
@@ -97,37 +102,45 @@ class AutoBeliefs(Beliefs):
 
     def _take(self, answers: list[tuple[int, int, int]]) -> None:
         """Take in the item, annotator and label of each answer."""
-        self._later += answers
-        for start in range(0, len(answers), MAX_AT_ONCE):
-            items, annotators, labels = zip(*answers[start : start + MAX_AT_ONCE], strict=True)
-            columns = self.field.covariance.columns(np.array(items))
-            self._observe_in(self.field, columns, annotators, labels)
+        with BlasThreadsFor(self.graph.n_vertices):
+            for start in range(0, len(answers), MAX_AT_ONCE):
+                self.field.observe(np.array(answers[start : start + MAX_AT_ONCE], np.int64))
         self._update()
 
-    def _observe_in(
-        self, field: Posterior, columns: Columns, annotators: Sequence[int], labels: Sequence[int]
-    ) -> None:
-        is_gold = self._estimator.is_gold
-        field.observe(columns, [None if is_gold[each] else each for each in annotators], labels)
-
     def _update(self) -> None:
-        self._reliabilities: tuple[np.ndarray, np.ndarray] | None = None
-        self._observation: np.ndarray | None = None
-        if len(self._later) >= self._interval:
-            self._refit(self.field)
-        else:
-            self.field.predict()
+        if self.answers_to_refit <= 0:
+            self.refit()
+
+    @property
+    def answers_to_refit(self) -> int:
+        """After so many more answers, everything is refitted."""
+        return self._interval - self.field.n_later
+
+    @property
+    def refits_next(self) -> bool:
+        """Whether the next step will bring a refit."""
+        closes_round = (self.step + 1) % self.round_size == 0
+        return closes_round and self.answers_to_refit <= len(self._pending) + 1
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the graph has so few vertices that a fit is one compiled call."""
+        return is_small(self._basis)
+
+    def refit(self) -> None:
+        """Refit everything now, which otherwise happens by itself."""
+        self._fitted = self._log()
+        self._refit(self.field)
 
     def _refit(self, previous: Posterior | None) -> None:
-        self._fitted, self._later, self._reliabilities = self._log(), [], None
-        self._observation = None
-        with blas_threads_for(self.graph.n_vertices):
+        self._reliabilities: tuple[int, np.ndarray, np.ndarray] | None = None
+        with BlasThreadsFor(self.graph.n_vertices):
             self.field = self._estimator.fit(self._fitted, previous)
         n_bought = len(self._fitted.items) - len(self.given)
-        self._interval = min(max(REFIT_GROWTH * n_bought, MIN_INTERVAL), MAX_INTERVAL)
+        self._interval = math.ceil(min(max(REFIT_GROWTH * n_bought, MIN_INTERVAL), MAX_INTERVAL))
 
     def _log(self) -> Log:
-        return self._fitted.joined(Log(*np.array(self._later, np.int64).reshape(-1, 3).T))
+        return Log(*np.concatenate([self._fitted, self.field.later.T], axis=1))
 
     def _who(self, action: int) -> tuple[int, int]:
         """The item and the annotator of an action."""
@@ -140,11 +153,10 @@ class AutoBeliefs(Beliefs):
         gains = np.empty((len(actions), self.graph.n_classes))
         for row, action in enumerate(actions.tolist()):
             item, annotator = self._who(action)
-            columns = self.field.covariance.columns(np.array([item]))
+            columns = self.field.columns(item)
             for label in range(self.graph.n_classes):
                 trial = self.field.copy()
-                self._observe_in(trial, columns, [annotator], [label])
-                trial.predict()
+                trial.observe(np.array([(item, annotator, label)], np.int64), columns)
                 gains[row, label] = trial.confidence - self.field.confidence
         return gains
 
@@ -159,16 +171,19 @@ class AutoBeliefs(Beliefs):
         return softmax(self.field.logits()).T.astype(float)
 
     def _marginals_of(self, vertices: np.ndarray | slice) -> np.ndarray:
-        chances = self.field.marginals(vertices).astype(float)
-        return checks.read_only(np.ascontiguousarray((chances / chances.sum(axis=0)).T))
+        chances = self.field.marginals()[vertices].astype(float)
+        chances /= chances.dot(np.ones((self.graph.n_classes, 1)))
+        return checks.read_only(chances)
 
     def observation(self) -> np.ndarray:
         """Return a float32 copy of the marginals."""
-        if self.round_size == 1:
-            return self.field.marginals().T.copy()
-        if self._observation is None:  # it lasts a round, and transposing costs more than copying
-            self._observation = self.field.marginals().T.copy()
-        return self._observation.copy()
+        return self.field.marginals()
+
+    def predictions(self) -> np.ndarray:
+        """Return the (N,) likeliest class of each vertex."""
+        predictions = np.empty(self.graph.n_vertices, np.int64)
+        write_likeliest(self.field.marginals(), self.tie_class, predictions)
+        return predictions
 
     @property
     def converged(self) -> bool:
@@ -186,10 +201,11 @@ class AutoBeliefs(Beliefs):
         return self._of_annotators()[1][: self._n_named] if self._n_named else None
 
     def _of_annotators(self) -> tuple[np.ndarray, np.ndarray]:
-        if self._reliabilities is None:
+        n_answers = self.field.n_answers
+        if self._reliabilities is None or self._reliabilities[0] != n_answers:
             found = accuracy.reliabilities(self.field, self._log(), self._estimator.is_gold)
-            self._reliabilities = checks.read_only(found[0]), checks.read_only(found[1])
-        return self._reliabilities
+            self._reliabilities = n_answers, checks.read_only(found[0]), checks.read_only(found[1])
+        return self._reliabilities[1:]
 
     @property
     def variances(self) -> dict[str, float]:
@@ -279,7 +295,7 @@ class AutoBeliefs(Beliefs):
         if len(log.items) and log.annotators.max() >= self._n_named + (workers is None):
             raise ValueError(f"workers must be below {self._n_named}, got {log.annotators.max()}")
         if len(log.items) > MAX_INTERVAL:
-            self._fitted = self._fitted.joined(log)
+            self._fitted = self._log().joined(log)
             self._refit(None)
             return
         self._take(list(zip(*(column.tolist() for column in log), strict=True)))

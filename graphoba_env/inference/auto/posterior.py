@@ -3,29 +3,24 @@
 from __future__ import annotations
 
 import copy
-import math
-from collections.abc import Sequence
 
 import numpy as np
 
-from ...compiled.jit import kernel
-from . import link
-from .annotators.answers import NO_GOLD, Answers
-from .annotators.confusion import confusion_of
-from .annotators.likelihood import Items
-from .components.basis import Basis
-from .consensus import consensus, hidden_errors
-from .ep import Fit
-from .priors import PRIORS
-from .sequential import MIN_KEPT, ItemArrays, Terms, refit_sites
+from ...compiled.addresses import Packed
+from ...compiled.jit import direct, kernel
+from . import link, sequential
+from .blas_threads import BlasThreadsFor
+from .chances import Classes, held_out_logits, join, write_marginals
+from .ep import Fit, Sites
+from .sequential import Field
 from .solvers.block import Columns
-from .solvers.choice import covariance_of
-from .solvers.systems import System
+from .solvers.covariance import Covariance
+from .solvers.dense import SPARE_TERMS, DenseCovariance
 
-# Below this weight, the consensus is not worth its solve.
-MIN_CONSENSUS = 0.03
-# Picks have not been seen to be more central than this; a user's labels can be, for other reasons.
-MAX_CENTRAL = 1.3
+CHANGING = *Classes._fields[:8], "_later", "_n_later", "_confidence"
+
+_observe_low_rank = direct(kernel(sequential.observe_low_rank))
+_refit_sites = direct(kernel(sequential.refit_sites))
 
 
 class Posterior:
@@ -38,93 +33,70 @@ class Posterior:
         likelihood: (K, N) of each class, from an item's own answers.
         sums: (K + 2, N) as in `Items`.
         gold: (N,) as in `Answers`.
-        answered: the items that have a site.
-        n_answers: how many answers it has seen, gold included.
+        kept: (N,) the share of its `chances` that an item keeps in its `marginals`.
         hidden_errors: how far errors are likely to lie in patches, from 0 to 1.
         consensus_weight: that, times the share of the items that are answered.
         own_power: the power to which the consensus lowers all else.
         chances: (K, N) of each class, if the field is not misled along with the annotators.
-        confidence: Σ h, the sum of each item's largest `marginals`.
         quirks: (K, N) the part of the prior mean that stands for a patchy source's own answers.
     """
 
     quirks: np.ndarray | None = None
+    _packed: Packed | None = None
 
     def __init__(
         self,
-        basis: Basis,
-        prior_mean: np.ndarray,
+        names: tuple[str, ...],
         fit: Fit,
-        system: System,
-        answers: Answers,
-        items: Items,
+        covariance: Covariance | DenseCovariance,
+        classes: Classes,
+        is_gold: np.ndarray,
     ) -> None:
-        answered, n = answers.items, basis.n_rows
-        self.names, self.fit, self.answered = basis.names, fit, answered
-        self.covariance = covariance_of(basis, fit.variances, answered, system)
-        self.mean = prior_mean + self.covariance.fitted_mean(fit.dual)
-        self.precision, self.shift = np.zeros(n, np.float32), np.zeros_like(self.mean)
-        self.likelihood, self.gold = np.ones_like(self.mean), np.full(n, NO_GOLD)
-        self.sums = np.zeros((len(items.sums), n))
-        self.precision[answered], self.gold[answered] = fit.precision, answers.gold
-        self.shift[:, answered] = fit.dual + fit.precision * self.mean[:, answered]
-        self.likelihood[:, answered], self.sums[:, answered] = items.likelihood, items.sums
-        self.n_answers = len(answers.pairs) + int(np.count_nonzero(answers.gold != NO_GOLD))
-        self.own_power, self._unseen = 1.0, _unseen_share(fit, answers)
-        self._kept = np.ones(n, np.float32)
-        self._kept[answered[answers.gold == NO_GOLD]] -= self._unseen
-        self._calibrate(1.0, fit.calibration.outliers)
-        if len(answered) and len(basis.names) > 1:
-            self._allow_for_selection()
-        self.predict()
-        self.hidden_errors = hidden_errors(fit, answers) if len(basis.names) > 1 else 0.0
-        self.consensus_weight = self.hidden_errors * len(answered) / n
-        if self.consensus_weight > MIN_CONSENSUS:
-            self._lean_to(consensus(basis, fit.variances, answered, self.chances[:, answered]))
-        shares, ambiguous, misleading = fit.annotators[1:4]
-        own = self.own_power, self._unseen, link.unit_slope(len(shares))
-        self._terms = Terms(shares, ambiguous, misleading, fit.calibration, *own)
-        self._log_confusions: dict[int, np.ndarray] = {}
+        self.names, self.fit, self.covariance, self._is_gold = names, fit, covariance, is_gold
+        self.mean, self.precision, self.shift, self.likelihood, self.sums = classes[:5]
+        self.gold, self.kept, self.chances, self._offsets, self._floor = classes[5:10]
+        self.sharpness, self.own_power, confidence, self._unseen = classes[10:14]
+        self.hidden_errors, self.consensus_weight = classes[14:]
+        self._later, self._n_later = np.empty((SPARE_TERMS, 3), np.int64), np.zeros(1, np.int64)
+        self._confidence = np.array([confidence])
+        answers = fit.annotators.confusions.answers
+        self._n_fitted = len(answers.pairs) + answers.n_gold
 
-    def _calibrate(self, sharper: float, outliers: float) -> None:
-        calibration = self.fit.calibration
-        self.sharpness = calibration.sharpness * sharper
-        offsets = (1 - self.sharpness) * calibration.centre + calibration.intercepts
-        self._offsets = offsets.astype(np.float32)[:, None]  # until `follow`, one for all items
-        self._floor = (outliers / (1 - outliers) * calibration.shares).astype(np.float32)
+    @property
+    def answered(self) -> np.ndarray:
+        """The items that have a site."""
+        return (self.precision > 0).nonzero()[0]
 
-    def _allow_for_selection(self) -> None:
-        """Leaving one out is harsh on items that were picked as uncertain and as central.
+    @property
+    def later(self) -> np.ndarray:
+        """(P, 3) the item, annotator and label of each answer since the fit."""
+        return self._later[: self.n_later]
 
-        So the calibration is relaxed by how much they differ in those ways from all items. With
-        two classes, picks lie on the one boundary and leave the sharpness much as its prior.
-        """
-        calibration, variance = self.fit.calibration, self.covariance.diagonal
-        errors = 1 - float(link.softmax(self.logits()).max(axis=0).sum()) / len(variance)
-        uncertain = max((calibration.expected_errors + 0.01) / (errors + 0.01), 1)
-        cavity = variance / np.maximum(1 - self.precision * variance, MIN_KEPT)
-        usual = float(cavity.sum() / cavity[self.answered].sum()) * len(self.answered) / len(cavity)
-        central = min(max(usual, 1), MAX_CENTRAL)
-        sharper = uncertain**PRIORS.uncertain_power * central**PRIORS.central_power
-        doublings = min(math.log2(len(self.mean) / 2), 2)
-        self._calibrate(sharper**doublings, calibration.outliers / uncertain)
+    @property
+    def n_later(self) -> int:
+        """The number of those answers."""
+        return self._n_later.item()
 
-    def _lean_to(self, logits: np.ndarray) -> None:
-        self.own_power = 1 - PRIORS.patch_discount * self.consensus_weight
-        self.sharpness *= self.own_power
-        self._offsets = np.float32(self.own_power) * self._offsets
-        self.likelihood **= np.float32(self.own_power)
-        self.follow(self.consensus_weight * logits)
+    @property
+    def n_answers(self) -> int:
+        """How many answers it has seen, gold included."""
+        return self._n_fitted + self.n_later
+
+    @property
+    def confidence(self) -> float:
+        """Σ h, the sum of each item's largest `marginals`."""
+        return self._confidence.item()
 
     def predict(self) -> None:
         """Work out `chances` and `confidence`."""
-        self.chances = self.logits()
-        self.confidence = _join(self.chances, self._floor, self.likelihood, self._kept)
+        logits = self.logits(self.chances)
+        self._confidence[0] = join(logits, self._floor, self.likelihood, self.kept)
 
-    def marginals(self, items: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """Return the (K, n) `chances`, flattened for mistakes that the field cannot see either."""
-        chances, kept = self.chances[:, items], self._kept[items]
-        return chances * kept + (1 - kept) / len(chances) if self._unseen else chances
+    def marginals(self, out: np.ndarray | None = None) -> np.ndarray:
+        """Return (N, K) the `chances`, flattened for mistakes that the field cannot see either."""
+        out = np.empty(self.chances.shape[::-1], np.float32) if out is None else out
+        write_marginals(self.chances, self.kept, out)
+        return out
 
     def chances_to_plan_by(self) -> np.ndarray:
         """Return `chances` without the `quirks`.
@@ -133,134 +105,72 @@ class Posterior:
         from the regions where it is wrong.
         """
         if self.quirks is None:
-            return self.chances
+            return self.chances.copy()
         steepness = self.sharpness * link.slope(self.covariance.diagonal, len(self.mean))
         chances = self.logits() - (steepness * self.quirks).astype(np.float32)
-        _join(chances, self._floor, self.likelihood, self._kept)
+        join(chances, self._floor, self.likelihood, self.kept)
         return chances
 
     def follow(self, logits: np.ndarray) -> None:
         """Add (K, N) logits to all that the field predicts."""
-        self._offsets = self._offsets + logits.astype(np.float32, order="C")
+        self._offsets, self._packed = self._offsets + logits.astype(np.float32, order="C"), None
         self.predict()
 
-    def logits(self) -> np.ndarray:
+    def logits(self, out: np.ndarray | None = None) -> np.ndarray:
         """Return the (K, N) calibrated logits of classes, from all but each item's own answers."""
-        slope = np.float32(self.sharpness * link.unit_slope(len(self.mean)))
-        variance = self.covariance.diagonal
-        return _logits(self.mean, variance, self.precision, self.shift, self._offsets, slope)
+        out = np.empty_like(self.mean) if out is None else out
+        sites = self.mean, self.covariance.diagonal, self.precision, self.shift
+        held_out_logits(*sites, self._offsets, self.sharpness, out)
+        return out
 
-    def observe(
-        self, columns: Columns, annotators: Sequence[int | None], labels: Sequence[int]
-    ) -> None:
-        """Take in answers without a new fit. Call `predict` to see what they have changed.
+    def observe(self, answers: np.ndarray, columns: Columns | None = None) -> None:
+        """Take in answers without a new fit.
 
         Args:
-            columns: The covariance's columns at their items.
-            annotators: Who gave each, or None for gold.
-            labels: The answers.
+            answers: (P, 3) the item, annotator and label of each, as C-ordered int64.
+            columns: What `columns` gave for one answer's item, if it is at hand.
         """
-        items = columns.vertices
-        logs, gold = np.empty((len(items), len(self.mean) + 1)), np.empty(len(items), np.int64)
-        for at, (annotator, label) in enumerate(zip(annotators, labels, strict=True)):
-            gold[at] = label if annotator is None else NO_GOLD
-            if annotator is not None:
-                logs[at] = self._log_confusion(annotator)[label]
-        self.n_answers += len(items)
-        if new := [item for item in dict.fromkeys(items.tolist()) if not self.precision.item(item)]:
-            self.answered = np.concatenate([self.answered, new])
-        arrays = ItemArrays(
-            self.precision, self.shift, self.likelihood, self.sums, self.gold, self._kept
-        )
-        mixing, moves, weights = refit_sites(
-            arrays, self._terms, self.mean, items, columns.values, logs, gold
-        )
-        columns = columns.mixed(mixing)
-        self.mean += moves.dot(columns.values)
-        self.covariance.shrink_by(columns, weights)
+        covariance, field = self.covariance, self.with_room(len(answers))
+        if isinstance(covariance, DenseCovariance):
+            _observe_low_rank(field, covariance.with_room(len(answers)), answers)
+            return
+        vertices, values, coefficients = columns or covariance.columns(answers[:, 0].copy())
+        with BlasThreadsFor(len(self.gold)):
+            mixing, weights = _refit_sites(field, answers, values)
+        covariance.shrink_by(Columns(vertices, values, mixing @ coefficients), weights)
+        self.predict()
 
-    def _log_confusion(self, annotator: int) -> np.ndarray:
-        if annotator not in self._log_confusions:
-            matrix = confusion_of(self.fit.annotators.confusions, annotator)
-            self._log_confusions[annotator] = np.log(matrix)
-        return self._log_confusions[annotator]
+    def columns(self, item: int) -> Columns | None:
+        """Return the dear part of an `observe` at this item, which copies can share."""
+        if isinstance(self.covariance, DenseCovariance):
+            return None
+        return self.covariance.columns(np.array([item]))
 
     def copy(self) -> Posterior:
         """Return a copy that can `observe` without changing this one."""
-        twin = copy.copy(self)
-        for name in (
-            "covariance",
-            "mean",
-            "precision",
-            "shift",
-            "likelihood",
-            "gold",
-            "sums",
-            "_kept",
-        ):
-            setattr(twin, name, getattr(self, name).copy())
-        return twin
+        return copy.copy(self)
 
-    def warm_start(self, items: np.ndarray) -> Fit:
-        """Return a start for the next fit, whose answered `items` all have a site here."""
-        precision, mean = self.precision[items].astype(float), self.mean[:, items]
-        dual = self.shift[:, items] - precision * mean
-        return self.fit._replace(precision=precision, dual=dual, mean=mean)
+    def __getstate__(self) -> dict[str, object]:
+        return self.__dict__ | {"_packed": None}
 
+    def __setstate__(self, state: dict[str, object]) -> None:
+        # A copy owns the arrays that kernels write to. Joblib would hand them over read-only.
+        self.__dict__.update(state, **{name: np.array(state[name]) for name in CHANGING})
+        self.covariance = self.covariance.copy()
 
-def _unseen_share(fit: Fit, answers: Answers) -> float:
-    """The share of answered items that mislead the field as they do the annotators.
+    @property
+    def sites(self) -> Sites:
+        """What the next fit starts from."""
+        return Sites(self.precision, self.shift, self.mean)
 
-    What misleads a crowd often shows in an item's features too. So the field's agreement cannot
-    lower the share of misleading items below the prior's, as gold can.
-    """
-    annotators, n_gold = fit.annotators, np.count_nonzero(answers.gold != NO_GOLD)
-    crowd = answers.compared * (1 - answers.volumes @ answers.volumes)
-    unchecked = PRIORS.gold_items / (PRIORS.gold_items + n_gold)
-    return float(max(annotators.expected_misleading - annotators.misleading, 0) * crowd * unchecked)
-
-
-@kernel(fastmath=True)
-def _logits(
-    mean: np.ndarray,
-    variance: np.ndarray,
-    precision: np.ndarray,
-    shift: np.ndarray,
-    offsets: np.ndarray,
-    slope: np.float32,
-) -> np.ndarray:
-    n_classes, n = mean.shape
-    logits = np.empty((n_classes, n), np.float32)
-    cavity, steepness = np.empty(n, np.float32), np.empty(n, np.float32)
-    for item in range(n):
-        cavity[item] = variance[item] / max(link.ONE - precision[item] * variance[item], MIN_KEPT)
-        steepness[item] = slope / np.sqrt(link.ONE + cavity[item])
-    for k in range(n_classes):
-        for item in range(n):
-            dual = shift[k, item] - precision[item] * mean[k, item]
-            without_own = mean[k, item] - cavity[item] * dual
-            logits[k, item] = steepness[item] * without_own
-        if offsets.shape[1] == n:
-            for item in range(n):
-                logits[k, item] += offsets[k, item]
-        else:
-            for item in range(n):
-                logits[k, item] += offsets[k, 0]
-    return logits
-
-
-@kernel(fastmath=True)
-def _join(logits: np.ndarray, floor: np.ndarray, likelihood: np.ndarray, kept: np.ndarray) -> float:
-    """Turn logits into chances in place, with outliers and own answers, and return Σ h."""
-    n_classes, n = logits.shape
-    scratch = np.empty(n, np.float32)
-    link.softmax_in_place(logits, scratch)
-    for k in range(n_classes):
-        for item in range(n):
-            logits[k, item] = (logits[k, item] + floor[k]) * likelihood[k, item]
-    link.normalise(logits, scratch)
-    link.largest_of(logits, scratch)
-    total = 0.0
-    for item in range(n):
-        total += kept[item] * scratch[item] + (1 - kept[item]) / n_classes
-    return total
+    def with_room(self, n_more: int) -> Packed:
+        """Return the address of the `Field`, which has room for so many more answers."""
+        if (size := self._n_later.item() + n_more) > len(self._later):
+            self._later, self._packed = np.resize(self._later, (2 * size, 3)), None
+        if self._packed is None:
+            arrays = *map(vars(self).get, CHANGING), self._offsets, self._floor
+            numbers = self.sharpness, self.own_power, self._unseen
+            self._packed = Packed(
+                Field._make((*arrays, *numbers, self._is_gold, *self.fit[2:4])), None
+            )
+        return self._packed

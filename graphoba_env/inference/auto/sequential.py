@@ -1,78 +1,87 @@
 """Answers between fits: each refits its own item's site, and leaves the other sites as they are."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ...compiled.jit import inner, kernel
+from ...compiled.blas import add_times
+from ...compiled.fusing import fusable
+from ...compiled.jit import inner
+from ...compiled.references import by_reference
 from .annotators.answers import NO_GOLD
-from .annotators.likelihood import likelihoods
+from .annotators.confusion import confusion_of
+from .annotators.likelihood import Annotators, likelihoods
 from .calibration import Calibration, seen_by_field
-from .link import matched_moments
+from .chances import MIN_KEPT, held_out_logits, join
+from .link import match_moments
+from .solvers.dense import LowRank, add_terms, covariance_rows
+from .solvers.exact import times_lower
 
-# The share of its cavity's precision that an item keeps, however rounding falls.
-MIN_KEPT = np.float32(0.05)
 
+@by_reference
+class Field(NamedTuple):
+    """What kernels need of a `Posterior`, under its names. The first eleven arrays change."""
 
-class ItemArrays(NamedTuple):
-    """The arrays of a `Posterior` that an answer changes at its own item."""
-
+    mean: np.ndarray
     precision: np.ndarray
     shift: np.ndarray
     likelihood: np.ndarray
     sums: np.ndarray
     gold: np.ndarray
     kept: np.ndarray
-
-
-class Terms(NamedTuple):
-    """What stays as the last fit left it. The names are those of `Annotators` and `Posterior`."""
-
-    shares: np.ndarray
-    ambiguous: float
-    misleading: float
-    calibration: Calibration
+    chances: np.ndarray
+    later: np.ndarray
+    n_later: np.ndarray
+    confidence: np.ndarray
+    offsets: np.ndarray
+    floor: np.ndarray
+    sharpness: float
     own_power: float
     unseen: float
-    unit_slope: float
+    is_gold: np.ndarray
+    annotators: Annotators
+    calibration: Calibration
 
 
-@kernel
+@fusable
+def observe_low_rank(field: Field, low_rank: LowRank, answers: np.ndarray) -> None:
+    """Take (P, 3) answers into a small graph's field and covariance."""
+    items = np.empty(len(answers), np.int64)
+    for at in range(len(answers)):
+        items[at] = answers[at, 0]
+    columns = covariance_rows(low_rank, items)
+    add_terms(low_rank, columns, refit_sites(field, answers, columns)[1])
+    sites = field.mean, low_rank.diagonal, field.precision, field.shift
+    held_out_logits(*sites, field.offsets, field.sharpness, field.chances)
+    field.confidence[0] = join(field.chances, field.floor, field.likelihood, field.kept)
+
+
+@fusable
 def refit_sites(
-    arrays: ItemArrays,
-    terms: Terms,
-    mean: np.ndarray,
-    items: np.ndarray,
-    columns: np.ndarray,
-    logs: np.ndarray,
-    gold: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Take in P answers in turn, in a time that does not depend on the number of vertices.
+    field: Field, answers: np.ndarray, columns: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Take in P answers in turn. Only the last two products visit every vertex.
 
     Args:
-        arrays: They change in place.
-        terms: The fit's.
-        mean: (K, N) of the field before the answers.
-        items: (P,) the item of each answer.
-        columns: (P, N) the rows of the covariance there, before the answers.
-        logs: (P, K + 1) what each adds to `Items.sums`, unless it is gold.
-        gold: (P,) the class that each is known to be, or `NO_GOLD`.
+        field: Its sites and its mean change.
+        answers: (P, 3) the item, annotator and label of each.
+        columns: (P, N) the rows of the covariance at the items. They become mixing·columns.
 
     Returns:
-        `mixing`, `moves` and `weights`. With c = mixing·columns, the mean rises by moves·c and the
-        covariance falls by cᵀ·diag(weights)·c.
+        `mixing` and `weights`. The covariance falls by columnsᵀ·diag(weights)·columns.
     """
-    n_classes, n = len(mean), len(items)
+    n_classes, n = len(field.mean), len(answers)
     mixing, moves = np.zeros((n, n), np.float32), np.empty((n_classes, n), np.float32)
-    weights, among = np.empty(n, np.float32), np.empty((n, n))  # among = c[:, items]
+    weights, among = np.empty(n, np.float32), np.empty((n, n))  # the mixed columns at the items
     here, dual = np.empty(n_classes), np.empty(n_classes)
     cavity, cavity_variance = np.empty((n_classes, 1)), np.empty(1)
     for j in range(n):
-        item, mixing[j, j] = items[j], 1
+        item, mixing[j, j] = answers[j, 0], 1
         for other in range(n):
-            among[j, other] = columns[j, items[other]]
+            among[j, other] = columns[j, answers[other, 0]]
         for k in range(n_classes):
-            here[k] = mean[k, item]
+            here[k] = field.mean[k, item]
         for i in range(j):
             for other in range(n):
                 among[j, other] -= weights[i] * among[i, j] * among[i, other]
@@ -80,39 +89,44 @@ def refit_sites(
             for k in range(n_classes):
                 here[k] += moves[k, i] * among[i, j]
 
-        variance, old_precision = max(among[j, j], 1e-9), arrays.precision[item]
+        variance, old_precision = max(among[j, j], 1e-9), field.precision[item]
         cavity_variance[0] = variance / max(1 - old_precision * variance, MIN_KEPT)
         for k in range(n_classes):
-            dual[k] = arrays.shift[k, item] - old_precision * here[k]
+            dual[k] = field.shift[k, item] - old_precision * here[k]
             cavity[k, 0] = here[k] - cavity_variance[0] * dual[k]
-        seen = seen_by_field(terms.calibration, _add_answer(arrays, terms, item, logs[j], gold[j]))
-        matched, precision = matched_moments(cavity, cavity_variance, seen, terms.unit_slope)
+        likelihood = _add_answer(field, item, answers[j, 1], answers[j, 2])
+        seen = seen_by_field(field.calibration, likelihood)
+        matched, precision = match_moments(cavity, cavity_variance, seen)
         for k in range(n_classes):
             move = cavity_variance[0] * (matched[k, 0] - dual[k])
-            arrays.shift[k, item] = matched[k, 0] + precision[0] * (here[k] + move)
+            field.shift[k, item] = matched[k, 0] + precision[0] * (here[k] + move)
             moves[k, j] = move / variance
-        arrays.precision[item], added = precision[0], precision[0] - old_precision
+        field.precision[item], added = precision[0], precision[0] - old_precision
         weights[j] = added / max(1 + added * variance, MIN_KEPT)
-    return mixing, moves, weights
+    if n > 1:
+        times_lower(mixing, columns, False)
+    add_times(field.mean, 1.0, moves, columns)
+    return mixing, weights
 
 
 @inner(allocates=True)
-def _add_answer(
-    arrays: ItemArrays, terms: Terms, item: int, logs: np.ndarray, gold: int
-) -> np.ndarray:
+def _add_answer(field: Field, item: int, annotator: int, label: int) -> np.ndarray:
     """Count one more answer about an item, and return its (K, 1) likelihood."""
-    if gold == NO_GOLD:
-        for k in range(len(logs)):
-            arrays.sums[k, item] += logs[k]
-        arrays.sums[-1, item] += 1
+    annotators, sums = field.annotators, np.empty((len(field.sums), 1))
+    row, field.n_later[0] = field.later[field.n_later[0]], field.n_later[0] + 1
+    row[0], row[1], row[2] = item, annotator, label
+    if field.is_gold[annotator]:
+        field.gold[item] = label
     else:
-        arrays.gold[item] = gold
-    arrays.kept[item] = 1 - terms.unseen * (arrays.gold[item] == NO_GOLD)
-    sums = np.empty((len(arrays.sums), 1))
+        matrix = confusion_of(annotators.confusions, annotator)
+        for k in range(matrix.shape[1]):
+            field.sums[k, item] += math.log(matrix[label, k])
+        field.sums[-1, item] += 1
+    field.kept[item] = 1 - field.unseen * (field.gold[item] == NO_GOLD)
     for k in range(len(sums)):
-        sums[k, 0] = arrays.sums[k, item]
-    known = arrays.gold[item : item + 1]
-    likelihood = likelihoods(sums, known, terms.shares, terms.ambiguous, terms.misleading)[2]
+        sums[k, 0] = field.sums[k, item]
+    shares, ambiguous, misleading = annotators.shares, annotators.ambiguous, annotators.misleading
+    likelihood = likelihoods(sums, field.gold[item : item + 1], shares, ambiguous, misleading)[2]
     for k in range(len(likelihood)):
-        arrays.likelihood[k, item] = likelihood[k, 0] ** terms.own_power
+        field.likelihood[k, item] = likelihood[k, 0] ** field.own_power
     return likelihood

@@ -12,7 +12,7 @@ import numpy as np
 from . import link
 from .annotators.answers import Log
 from .annotators.confusion import confusion_of
-from .calibration import Calibration
+from .calibration import usual_sharpness
 from .components.basis import Basis, Component
 from .posterior import Posterior
 from .priors import PRIORS
@@ -50,6 +50,8 @@ def dominant(log: Log, is_gold: np.ndarray, n_items: int) -> np.ndarray:
     worker is no worse than the rest. Beside gold alone, fewer will do.
     """
     volume = np.bincount(log.annotators, minlength=len(is_gold))
+    if np.count_nonzero(volume) < 2 or volume.max() <= PRIORS.source_answers:
+        return np.zeros(len(is_gold), bool)
     ranked = np.sort(volume[~is_gold])[::-1]
     rest = len(log.annotators) - ranked.cumsum()
     coverage = np.where(rest > volume[is_gold].sum(), *PRIORS.source_coverage)
@@ -63,8 +65,8 @@ def is_sound(posterior: Posterior, gold: Log) -> bool:
 
     They can if their errors are in sight, and their own fit is about as right on gold as it claims.
     """
-    chances = posterior.marginals(gold.items)
-    claimed, right = chances.max(axis=0), chances.argmax(axis=0) == gold.labels
+    chances = posterior.marginals()[gold.items]
+    claimed, right = chances.max(axis=1), chances.argmax(axis=1) == gold.labels
     margin = PRIORS.sound_deviations * np.sqrt(claimed @ (1 - claimed))
     in_sight = posterior.hidden_errors < PRIORS.sound_hidden_errors
     return in_sight and bool(right.sum() >= claimed.sum() - margin)
@@ -84,8 +86,8 @@ def as_source(posterior: Posterior, basis: Basis, probabilities: Probabilities |
     basis = basis.with_component(classes)
     # In the field's units, such that before other answers the logits are a share of the source's.
     slope = link.slope(basis.row_energy @ basis.prior_variance, n_classes)
-    means *= PRIORS.source_weight / Calibration.unseen(n_classes).sharpness / slope
-    return Source(posterior, basis, means, logits)
+    means *= PRIORS.source_weight / usual_sharpness(n_classes, 0.0) / slope
+    return Source(posterior, basis, np.ascontiguousarray(means, np.float32), logits)
 
 
 def _softening(posterior: Posterior, probabilities: Probabilities) -> np.ndarray:

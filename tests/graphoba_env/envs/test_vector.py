@@ -61,6 +61,34 @@ def test_it_gives_the_trajectories_of_single_envs(name, n_envs, options, mode):
         assert beliefs.episode == env.unwrapped.beliefs.episode
 
 
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("Random-v0", {"n_vertices": 60}),
+        ("Attributed-v0", {"n_vertices": 60, "reward": "accuracy"}),
+        ("Market-v0", {"n_vertices": 60}),
+        ("Workers-v0", {}),
+        ("v0", {"round_size": 3, "reward": "accuracy"}),
+        ("v0", {"reward": "expected"}),
+    ],
+)
+def test_copies_of_auto_refit_and_restart_as_single_envs_do(name, options, mode):
+    env_id, options = f"GraphOBA-{name}", {"budget": 20, "inference": "auto", **options}
+    native = gym.make_vec(env_id, 5, autoreset_mode=mode, **options)
+    looped = gym.make_vec(env_id, 5, "sync", {"autoreset_mode": mode}, **options)
+    assert data_equivalence(native.reset(seed=5), looped.reset(seed=5), exact=True)
+    native.action_space.seed(0)
+    for step in range(50):
+        if step == 12:  # a copy may be changed by itself, and the whole may be copied
+            for beliefs in native.beliefs[1], looped.envs[1].unwrapped.beliefs:
+                beliefs.tell(range(9), [1] * 9)
+        if step == 30:
+            native = copy.deepcopy(native)
+        actions = native.action_space.sample()
+        assert data_equivalence(native.step(actions), looped.step(actions), exact=True)
+
+
 def test_expected_rewards_of_three_classes():
     options = {"problem": THREE_CLASSES, "budget": 12, "reward": "expected", "n_workers": 4}
     native, looped = (gym.make_vec("GraphOBA-v0", 2, mode, **options) for mode in (None, "sync"))

@@ -78,6 +78,7 @@ def test_gold_is_never_overruled():
 
 
 def test_a_fit_that_did_not_converge_says_so(monkeypatch, caplog):
+    monkeypatch.setattr("graphoba_env.inference.auto.solvers.choice.MAX_DENSE", 0)  # interpreted
     assert infer(CLIQUES, {0: "a", 9: "b"}).attrs["converged"]
     monkeypatch.setattr("graphoba_env.inference.auto.ep.UNSETTLED", 0)
     assert not infer(CLIQUES, {0: "a", 9: "b"}).attrs["converged"]

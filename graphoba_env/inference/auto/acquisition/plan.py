@@ -11,9 +11,9 @@ from ....compiled.jit import inner, kernel
 from .. import link
 from ..annotators.answers import NO_GOLD
 from ..annotators.likelihood import items_from
+from ..chances import MIN_KEPT
 from ..posterior import Posterior
 from ..priors import PRIORS
-from ..sequential import MIN_KEPT
 from ..solvers.block import Block, Column
 
 Vertices = np.ndarray | slice | int
@@ -46,12 +46,11 @@ class Plan:
             ratio = _change_of_answered(posterior) / (change[answered] + 1e-9)
             # A second answer adds less if it is likely to come from the same annotator, and among
             # many classes, where a slip seldom fits the field.
-            volumes = posterior.fit.annotators.confusions.answers.volumes
             discount = PRIORS.repeat_discount * (n_classes - 2) / (n_classes - 1)
-            worth = 1 - discount * float(volumes @ volumes)
+            worth = 1 - discount * posterior.fit.annotators.confusions.answers.concentration
             self._novelty[answered] = worth * np.minimum(ratio, 1)
         self._change = change * self._novelty
-        self._first_variance = variance = self.covariance.diagonal
+        self._first_variance = variance = self.covariance.diagonal.copy()
         # At an answered item the chances follow the cavity, which moves further than the field.
         stretch = 1 / np.maximum(1 - posterior.precision * variance, MIN_KEPT)
         steepness = (link.slope(variance * stretch, n_classes) * stretch) ** 2

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....compiled.fusing import fusable_kernel
+from ....compiled.jit import inner
 from ..priors import PRIORS
 
 NO_GOLD = -1
+HABIT_ANSWERS = PRIORS.habit_answers
 
 
 class Log(NamedTuple):
@@ -24,6 +27,12 @@ class Log(NamedTuple):
     def where(self, kept: np.ndarray) -> Log:
         """Return the answers that a mask or a list of places picks."""
         return Log(self.items[kept], self.annotators[kept], self.labels[kept])
+
+    def codes(self, n_annotators: int, n_classes: int) -> np.ndarray:
+        """Return each answer as one number, in the order of items, annotators and labels."""
+        codes = (self.items * n_annotators + self.annotators) * n_classes + self.labels
+        codes.sort()
+        return codes
 
     def joined(self, other: Log) -> Log:
         """Return these answers followed by the other's."""
@@ -48,6 +57,8 @@ class Answers(NamedTuple):
         habits: (P,) the chance of each pair's label, from its annotator's other answers.
         unused: (W,) that of a label which an annotator has never used, over its share in `uses`.
         votes: (P,) each pair's share of its annotator's answers, less if those are few.
+        n_gold: how many items have gold.
+        concentration: the chance that two answers are by the same annotator.
     """
 
     items: np.ndarray
@@ -62,48 +73,86 @@ class Answers(NamedTuple):
     habits: np.ndarray
     unused: np.ndarray
     votes: np.ndarray
+    n_gold: int
+    concentration: float
 
 
 def grouped(log: Log, is_gold: np.ndarray, n_classes: int) -> Answers:
     """Group a log by item. `is_gold` is (W,), and marks the annotators known to be right."""
-    keys = log.annotators * n_classes + log.labels
-    order = np.lexsort((keys, log.items))
-    log, keys = log.where(order), keys[order]
-    items, sure = _distinct(log.items), is_gold[log.annotators]
-    gold = np.full(len(items), NO_GOLD)
-    gold[items.searchsorted(log.items[sure])] = log.labels[sure]
-    log, keys = log.where(~sure), keys[~sure]
-    distinct, starts = _distinct(np.sort(keys)), np.full(len(items) + 1, len(keys))
-    starts[:-1] = log.items.searchsorted(items)
-    pairs, sizes = distinct.searchsorted(keys), starts[1:] - starts[:-1]
-    annotators, labels = np.divmod(distinct, n_classes)
-    alone = np.count_nonzero((sizes == 1) & (gold == NO_GOLD))
+    return grouped_codes(log.codes(len(is_gold), n_classes), is_gold, n_classes)
+
+
+@fusable_kernel
+def grouped_codes(codes: np.ndarray, is_gold: np.ndarray, n_classes: int) -> Answers:
+    """Do `grouped` for kernels, which get the log as `Log.codes`."""
+    n_annotators, n_keys = len(is_gold), len(is_gold) * n_classes
+    items, gold = np.empty(len(codes), np.int64), np.empty(len(codes), np.int64)
+    starts, pairs = np.zeros(len(codes) + 1, np.int64), np.empty(len(codes), np.int64)
+    pair_of, volumes = np.zeros(n_keys, np.int64), np.zeros(n_annotators)
+    n = n_answers = n_pairs = 0
+    for at in range(len(codes)):
+        item, key = codes[at] // n_keys, codes[at] % n_keys
+        if n == 0 or item != items[n - 1]:
+            items[n], gold[n], n = item, NO_GOLD, n + 1
+        if is_gold[key // n_classes]:
+            gold[n - 1] = key % n_classes
+        else:
+            pairs[n_answers], n_answers = key, n_answers + 1
+            n_pairs, pair_of[key] = n_pairs + 1 - pair_of[key], 1
+            volumes[key // n_classes] += 1
+        starts[n] = n_answers
+
+    labels, first_pair = np.empty(n_pairs, np.int64), np.zeros(n_annotators + 1, np.int64)
+    n_pairs = 0
+    for annotator in range(n_annotators):
+        for label in range(n_classes):
+            key = annotator * n_classes + label
+            if pair_of[key]:
+                pair_of[key], labels[n_pairs], n_pairs = n_pairs, label, n_pairs + 1
+        first_pair[annotator + 1] = n_pairs
 
     # Doubtful items are asked about again, which must not change how common a label seems.
-    weights = np.bincount(pairs, 1 / sizes.repeat(sizes))
-    uses = np.bincount(labels, weights, n_classes) + 1.0
-    uses /= uses.sum()
-    n_answers = np.bincount(log.annotators, minlength=len(is_gold))
-    own = weights / np.bincount(annotators, weights)[annotators]
-    others = np.maximum(n_answers - 1, 0) + PRIORS.habit_answers
-    unused = PRIORS.habit_answers / others
-    habits = np.maximum(own * n_answers[annotators] - 1, 0) / others[annotators]
-    return Answers(
-        items,
-        gold,
-        starts,
-        pairs,
-        labels,
-        distinct.searchsorted(np.arange(len(is_gold) + 1) * n_classes),
-        uses,
-        1 - alone / max(len(keys), 1),
-        n_answers / max(len(keys), 1),
-        habits + unused[annotators] * uses[labels],
-        unused,
-        own * (1 - unused[annotators]),
-    )
+    weights, n_alone, n_gold = np.zeros(n_pairs), 0, 0
+    for item in range(n):
+        size = starts[item + 1] - starts[item]
+        n_alone += size == 1 and gold[item] == NO_GOLD
+        n_gold += gold[item] != NO_GOLD
+        for at in range(starts[item], starts[item + 1]):
+            pairs[at] = pair_of[pairs[at]]
+            weights[pairs[at]] += 1 / size
+    uses, habits, unused, votes = _habits(weights, labels, first_pair, volumes, n_classes)
+    compared, concentration = 1 - n_alone / max(n_answers, 1), 0.0
+    for annotator in range(n_annotators):
+        volumes[annotator] /= max(n_answers, 1)
+        concentration += volumes[annotator] ** 2
+    by_item = items[:n], gold[:n], starts[: n + 1], pairs[:n_answers], labels, first_pair
+    return Answers(*by_item, uses, compared, volumes, habits, unused, votes, n_gold, concentration)
 
 
-def _distinct(ascending: np.ndarray) -> np.ndarray:
-    """Several times faster than `np.unique`, which hashes and then sorts."""
-    return np.concatenate([ascending[:1], ascending[1:][ascending[1:] != ascending[:-1]]])
+@inner(allocates=True)
+def _habits(
+    weights: np.ndarray,
+    labels: np.ndarray,
+    first_pair: np.ndarray,
+    n_answers: np.ndarray,
+    n_classes: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """`uses`, `habits`, `unused` and `votes`, from the `weights` of the pairs."""
+    uses, total = np.zeros(n_classes), float(n_classes)
+    habits, unused, votes = np.empty(len(labels)), np.empty(len(n_answers)), np.empty(len(labels))
+    for pair in range(len(labels)):
+        uses[labels[pair]] += weights[pair]
+        total += weights[pair]
+    for label in range(n_classes):
+        uses[label] = (uses[label] + 1) / total
+    for annotator in range(len(n_answers)):
+        others, total = max(n_answers[annotator] - 1, 0.0) + HABIT_ANSWERS, 0.0
+        unused[annotator] = HABIT_ANSWERS / others
+        for pair in range(first_pair[annotator], first_pair[annotator + 1]):
+            total += weights[pair]
+        for pair in range(first_pair[annotator], first_pair[annotator + 1]):
+            own = weights[pair] / total
+            habits[pair] = max(own * n_answers[annotator] - 1, 0.0) / others
+            habits[pair] += unused[annotator] * uses[labels[pair]]
+            votes[pair] = own * (1 - unused[annotator])
+    return uses, habits, unused, votes

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ....compiled.elementary import log
-from ....compiled.jit import inner, kernel
+from ....compiled.fusing import fusable_kernel
+from ....compiled.jit import inner
 from ..priors import PRIORS
 from .answers import Answers
 
@@ -46,15 +47,21 @@ class Confusions(NamedTuple):
     checked: float
 
 
+@inner(allocates=True)
 def prior_confusions(answers: Answers) -> Confusions:
     """Return the matrices before any answer has been compared with anything."""
-    n_classes, skills = len(answers.uses), np.full(len(answers.first_pair) - 1, SKILL)
-    counts, square = np.zeros((len(answers.labels), n_classes + 1)), np.eye(n_classes)
-    start = Confusions(answers, counts, skills, square, square, np.ones(n_classes), 0.0)
-    return refitted(start, answers, counts, 0.0)
+    n_classes, skills = len(answers.uses), np.empty(len(answers.volumes))
+    for annotator in range(len(skills)):
+        skills[annotator] = SKILL
+    counts, any_matrix = (
+        np.zeros((len(answers.labels), n_classes + 1)),
+        np.zeros((n_classes, n_classes)),
+    )
+    start = Confusions(answers, counts, skills, any_matrix, any_matrix, answers.uses, 0.0)
+    return refitted(start, answers, counts, start.checked)
 
 
-@kernel
+@inner(allocates=True)
 def refitted(old: Confusions, answers: Answers, counts: np.ndarray, checked: float) -> Confusions:
     """Return the M-step of EM, given the expected `counts` of the pairs of `answers`."""
     n_classes, n_annotators = len(answers.uses), len(old.skills)
@@ -107,7 +114,7 @@ def refitted(old: Confusions, answers: Answers, counts: np.ndarray, checked: flo
     return Confusions(answers, counts, skills, shared, pooled, balance, checked)
 
 
-@kernel
+@fusable_kernel
 def confusion_of(confusions: Confusions, annotator: int) -> np.ndarray:
     """Return one annotator's (K, K + 1) matrix, whose last column is for ambiguous items."""
     n_classes = len(confusions.shared)

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....compiled.jit import inner, kernel
+from ....compiled.fusing import fusable_kernel
+from ....compiled.jit import inner
 from ..link import row_means
-from ..mixture import GRID, exception_chances, expected_share
+from ..mixture import exception_chances, expected_share
 from ..priors import PRIORS
 from .answers import NO_GOLD, Answers
 from .confusion import Confusions, pair_logs, prior_confusions, refitted
@@ -43,27 +44,13 @@ class Annotators(NamedTuple):
     ambiguous: float
     misleading: float
     misleading_chances: np.ndarray
-    foreseen: float = 0.0
-    expected_misleading: float = 0.0
-
-    @classmethod
-    def unseen(cls, answers: Answers) -> Annotators:
-        """Return the prior, which knows only how often each label is used."""
-        n_classes = len(answers.uses)
-        confusions = prior_confusions(answers)
-        expected, none = _expected_misleading(confusions, answers.uses), np.zeros((n_classes, 0))
-        chances = exception_chances(
-            np.float32(none), answers.uses, none, expected, MISLEADING_SHAPE
-        )
-        misleading = float(chances @ GRID)
-        return cls(confusions, answers.uses, AMBIGUOUS_SHARE, misleading, chances)
+    foreseen: float
+    expected_misleading: float
 
     @property
     def error(self) -> float:
         """The chance that an answer is not the true class, over all annotators."""
-        seen = self.shares @ self.confusions.pooled.diagonal()
-        by_chance = self.shares @ self.confusions.pooled @ self.shares
-        return float(1 - (1 - self.misleading) * seen - self.misleading * by_chance)
+        return error_of(self)
 
 
 class Items(NamedTuple):
@@ -83,7 +70,29 @@ class Items(NamedTuple):
     likelihood: np.ndarray
 
 
-@kernel
+@fusable_kernel
+def error_of(annotators: Annotators) -> float:
+    """Do `Annotators.error` for kernels."""
+    shares, pooled, right = annotators.shares, annotators.confusions.pooled, 0.0
+    for k in range(len(shares)):
+        right += (1 - annotators.misleading) * shares[k] * pooled[k, k]
+        for label in range(len(shares)):
+            right += annotators.misleading * shares[label] * pooled[label, k] * shares[k]
+    return 1 - right
+
+
+@inner(allocates=True)
+def prior_annotators(answers: Answers) -> Annotators:
+    """Return the prior, which knows only how often each label is used."""
+    confusions, uses = prior_confusions(answers), answers.uses
+    expected, none = _expected_misleading(confusions, uses), (len(uses), 0)
+    chances = exception_chances(
+        np.empty(none, np.float32), uses, np.empty(none), expected, MISLEADING_SHAPE
+    )
+    return Annotators(confusions, uses, AMBIGUOUS_SHARE, expected_share(chances), chances, 0.0, 0.0)
+
+
+@fusable_kernel
 def explain(annotators: Annotators, answers: Answers) -> Items:
     """Return what the answers say about each item, taken alone."""
     sums = _log_sums(pair_logs(annotators.confusions, answers), answers)
@@ -127,7 +136,7 @@ def em_step(
     return Annotators(confusions, shares, ambiguous, misleading, over_grid, foreseen, expected)
 
 
-@kernel(allocates=False)
+@inner(inline=False)
 def _expected_misleading(confusions: Confusions, shares: np.ndarray) -> float:
     """The prior expects more shared mistakes of annotators who make more of their own."""
     skilled = total = 0.0
@@ -157,7 +166,7 @@ def _log_sums(logs: np.ndarray, answers: Answers) -> np.ndarray:
     return sums
 
 
-@kernel
+@fusable_kernel
 def likelihoods(
     sums: np.ndarray, gold: np.ndarray, shares: np.ndarray, ambiguous: float, misleading: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

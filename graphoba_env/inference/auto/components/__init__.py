@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy import sparse
 
 from ....graph import Graph, once_a_graph
-from ..blas_threads import blas_threads_for
+from ..blas_threads import BlasThreadsFor
 from ..priors import PRIORS
-from . import products
 from .basis import Basis, Component
 from .couplings import chain_functions, correlations
+from .csr import Csr, looped_adjacency
 from .edges import edge_components, weighted_functions
 from .features import Matrix, feature_components
 
@@ -31,27 +30,27 @@ def features_of(graph: Graph) -> dict[str, Matrix]:
 
 def build_basis(graph: Graph, features: Mapping[str, Matrix]) -> Basis:
     """Return the basis of a graph's edges, and of matrices of features by their names."""
-    adjacency = products.compact(graph.adjacency())
+    looped = looped_adjacency(graph.n_vertices, graph.edges)
     large = graph.n_vertices + graph.n_edges > LARGE
     base_rate = PRIORS.base_rate_of_two if graph.n_classes == 2 and features else PRIORS.base_rate
     found = [Component("base rate", np.ones((graph.n_vertices, 1)), base_rate, "")]
-    with blas_threads_for(graph.n_vertices):
+    with BlasThreadsFor(graph.n_vertices):
         if graph.n_edges:
-            found += _of_edges(graph, adjacency, large)
+            found += _of_edges(graph, looped, large)
         for kind, matrix in features.items():
-            found += feature_components(kind, matrix, adjacency, large)
+            found += feature_components(kind, matrix, looped, large)
     return Basis.of(found)
 
 
-def _of_edges(graph: Graph, adjacency: sparse.csr_array, large: bool) -> list[Component]:
-    found = edge_components(adjacency, large)
+def _of_edges(graph: Graph, looped: Csr, large: bool) -> list[Component]:
+    found = edge_components(looped, large)
     if (correlation := correlations(graph)) is not None:
         # Where many edges are said to repel, plain agreement among neighbours is unlikely.
         found = _scaled(found, max(correlation.mean() / np.abs(correlation).mean(), 0.1) ** 2)
         prior = PRIORS.couplings.times(float(np.mean(correlation**2)))
         found.append(Component("couplings", chain_functions(graph, correlation), prior, "given"))
     if graph.weights is not None and np.ptp(graph.weights) > 0:
-        local, regions = weighted_functions(graph.adjacency(graph.weights), large)
+        local, regions = weighted_functions(graph.n_vertices, graph.edges, graph.weights, large)
         found = [
             *_scaled(found, 0.5),
             Component("weighted neighbours", local, PRIORS.like_neighbours.times(0.5), "weights"),

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from ..priors import PRIORS, LogNormal
-from . import products
+from . import csr, products
+from .csr import Csr
+from .functions import Functions
 
 ALL = slice(None)
 Rows = np.ndarray | slice
@@ -27,7 +28,7 @@ class Component(NamedTuple):
     """
 
     name: str
-    functions: np.ndarray | sparse.csr_array
+    functions: np.ndarray | Csr
     prior: LogNormal
     group: str = "edges"
     broad: bool = False
@@ -48,7 +49,7 @@ class Basis:
     """
 
     wide: np.ndarray
-    local: sparse.csr_array
+    local: Csr
     owner: np.ndarray
     row_energy: np.ndarray
     names: tuple[str, ...]
@@ -60,24 +61,22 @@ class Basis:
     def of(cls, components: Sequence[Component]) -> Basis:
         """Join components, leaving out those without functions."""
         kept = [component for component in components if component.functions.shape[1]]
-        kept.sort(key=lambda component: sparse.issparse(component.functions))
+        kept.sort(key=lambda component: isinstance(component.functions, Csr))
         names, blocks, priors, groups, broad = zip(*kept, strict=True)
-        variances, spreads = np.array([(prior.median, prior.spread) for prior in priors]).T.copy()
-        group = np.array(groups)
-        together = PRIORS.group_spread**2 * ((group[:, None] == group) & (group != ""))
-        # In this order, and with narrow indices, the temporary copies stay small.
-        energy = np.stack([_row_squares(block) for block in blocks], axis=1, dtype=np.float32)
-        local = [products.compact(block) for block in blocks if sparse.issparse(block)]
-        local = local or [sparse.csr_array((len(energy), 0))]
-        joined = products.compact(sparse.hstack(local, format="csr"))
+        n_rows, local = len(blocks[0]), [block for block in blocks if isinstance(block, Csr)]
+        energy = np.empty((n_rows, len(blocks)), np.float32)
+        for at, block in enumerate(blocks):
+            energy[:, at] = csr.row_squares(block)
+        widths, n_dense = [block.shape[1] for block in blocks], len(blocks) - len(local)
+        wide = np.empty((n_rows, sum(widths[:n_dense])), np.float32)
         return cls(
-            np.hstack([block for block in blocks if not sparse.issparse(block)], dtype=np.float32),
-            joined,
-            np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks]),
+            np.concatenate(blocks[:n_dense], axis=1, out=wide),
+            csr.side_by_side(n_rows, local),
+            np.arange(len(blocks)).repeat(widths),
             energy,
             names,
-            variances,
-            np.linalg.inv(np.diag(spreads**2) + together),
+            np.array([prior.median for prior in priors]),
+            _prior_precision(tuple(prior.spread for prior in priors), groups).copy(),
             np.array(broad),
         )
 
@@ -87,7 +86,7 @@ class Basis:
         precision = np.pad(self.prior_precision, (0, 1))
         precision[-1, -1] = component.prior.spread**-2
         return Basis(
-            np.hstack([self.wide, functions]),
+            np.ascontiguousarray(np.hstack([self.wide, functions])),
             self.local,
             np.insert(self.owner, n_wide, [len(self.names)] * functions.shape[1]),
             np.column_stack([self.row_energy, np.einsum("ij,ij->i", functions, functions)]),
@@ -99,12 +98,12 @@ class Basis:
 
     def restricted(self, rows: np.ndarray) -> tuple[Basis, np.ndarray]:
         """Return the basis of some vertices, and which sparse functions touch them and are kept."""
-        local, n_wide = self.local[rows], self.wide.shape[1]
+        local, n_wide = self.local.to_scipy()[rows], self.wide.shape[1]
         used = np.flatnonzero(np.bincount(local.indices, minlength=local.shape[1]))
         basis = replace(
             self,
             wide=self.wide[rows],
-            local=products.compact(local[:, used]),
+            local=csr.from_scipy(local[:, used]),
             owner=np.concatenate([self.owner[:n_wide], self.owner[n_wide + used]]),
             row_energy=self.row_energy[rows],
         )
@@ -116,20 +115,10 @@ class Basis:
         return len(self.wide)
 
     @cached_property
-    def grams(self) -> np.ndarray:
-        """(G, N, N) each component's F·Fᵀ."""
-        return self.summed_grams(np.arange(len(self.names)), np.ones(len(self.names)))
-
-    def summed_grams(self, targets: np.ndarray, scales: np.ndarray) -> np.ndarray:
-        """Add each component's F·Fᵀ, times its scale, to the (N, N) matrix that is its target."""
-        dense, owners = np.split(self.owner, [self.wide.shape[1]])
-        out = np.zeros((targets.max() + 1, self.n_rows, self.n_rows), np.float32)
-        wide = self.wide * np.sqrt(scales, dtype=np.float32)[dense]
-        for target in set(targets[dense].tolist()):
-            part = wide[:, targets[dense] == target]
-            np.matmul(part, part.T.copy(), out=out[target])
-        products.add_outer(out, self.by_function, targets[owners], scales[owners])
-        return out
+    def functions(self) -> Functions:
+        """What kernels need of it."""
+        priors = self.row_energy, self.prior_variance, self.prior_precision
+        return Functions(self.wide, self.local, self.by_function, self.owner, *priors)
 
     def project(self, values: np.ndarray, rows: Rows = ALL) -> np.ndarray:
         """Return the (M, P) matrix F[rows]ᵀ·values."""
@@ -161,9 +150,9 @@ class Basis:
         return self.wide[rows] @ weights[:n_wide] + local
 
     @cached_property
-    def by_function(self) -> sparse.csr_array:
+    def by_function(self) -> Csr:
         """The sparse functions, a row each."""
-        return products.compact(self.local.T)
+        return csr.transposed(self.local)
 
     def __deepcopy__(self, memo: dict[int, object]) -> Basis:
         return self
@@ -194,10 +183,11 @@ class Prior:
         return self.basis.expand(weights)
 
 
-def _row_squares(matrix: np.ndarray | sparse.csr_array) -> np.ndarray:
-    if isinstance(matrix, np.ndarray):
-        return np.einsum("ij,ij->i", matrix, matrix)
-    return products.row_sums(matrix, matrix.data**2)
+@lru_cache(maxsize=64)
+def _prior_precision(spreads: tuple[float, ...], groups: tuple[str, ...]) -> np.ndarray:
+    group = np.array(groups)
+    together = PRIORS.group_spread**2 * ((group[:, None] == group) & (group != ""))
+    return np.linalg.inv(np.diag(np.square(spreads)) + together)
 
 
 def random_signs(rng: np.random.Generator, n_rows: int, n_columns: int) -> np.ndarray:

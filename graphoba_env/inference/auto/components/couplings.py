@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components, minimum_spanning_tree
 
 from ....graph import DEFAULT_COUPLING, Graph
-from . import products
+from .csr import Csr, from_scipy
 
 MAX_ANCESTORS, MIN_ENTRY = 32, 0.03
 
@@ -22,12 +22,12 @@ def correlations(graph: Graph) -> np.ndarray | None:
         same = np.einsum("ekk->e", agreement)
         different = (agreement.sum(axis=(1, 2)) - same) / (graph.n_classes - 1)
         agreement = same / (same + different)
-    if np.all(np.abs(agreement - 0.5) <= DEFAULT_COUPLING - 0.5 + 1e-9):
+    if np.abs(agreement - 0.5).max() <= DEFAULT_COUPLING - 0.5 + 1e-9:
         return None
     return np.sin(np.pi * (agreement - 0.5))
 
 
-def chain_functions(graph: Graph, correlation: np.ndarray) -> sparse.csr_array:
+def chain_functions(graph: Graph, correlation: np.ndarray) -> Csr:
     """Return (N, N) basis functions: what the noise of each ancestor adds to a vertex."""
     n, (first, second) = graph.n_vertices, graph.edges.T
     forest = minimum_spanning_tree(
@@ -54,4 +54,4 @@ def chain_functions(graph: Graph, correlation: np.ndarray) -> sparse.csr_array:
         reach.eliminate_zeros()
         if not reach.nnz:
             break
-    return products.compact(total + reach)
+    return from_scipy(total + reach)

@@ -6,36 +6,38 @@ import numpy as np
 from scipy import sparse
 
 from ..priors import PRIORS, LogNormal
-from . import products
+from . import csr, products
 from .basis import Component
+from .csr import Csr
 from .edges import weighted_functions
 from .neighbours import nearest_neighbours
-from .spectrum import Operator, leading_eigenvectors, unit_rows
+from .spectrum import Operator, eigenvectors, leading_eigenvectors, unit_rows
 
 Matrix: TypeAlias = sparse.csr_array | np.ndarray
 
 SMOOTHING_HOPS = 3
-POWER_STEPS = 3
+POWER_STEPS = np.ones(3, np.int64)
 # Each principal component is multiplied by its variance to this power.
 LEANING = 0.25
+# As a share of the largest. Rounding alone gives components with less.
+MIN_VARIANCE = 1e-5
 
 
-def feature_components(
-    kind: str, features: Matrix, adjacency: sparse.csr_array, large: bool
-) -> list[Component]:
+def feature_components(kind: str, features: Matrix, looped: Csr, large: bool) -> list[Component]:
     """Return the components of an (N, D) matrix. `kind` is what their names call it."""
     rank, table = 24 if large else 64, _comparable(features)
     scores = _principal_scores(table, lambda values: values, rank)
     if not scores.shape[1]:
         return []
-    scale = 1.0 if adjacency.nnz else PRIORS.features_without_edges
+    has_edges = len(looped.columns) > looped.width
+    scale = 1.0 if has_edges else PRIORS.features_without_edges
 
-    def component(name: str, functions: Matrix, prior: LogNormal) -> Component:
+    def component(name: str, functions: Csr | np.ndarray, prior: LogNormal) -> Component:
         return Component(name, functions, prior.times(scale), kind)
 
-    own, is_sparse = _functions(scores), sparse.issparse(table)
+    own, is_sparse = _functions(scores), isinstance(table, Csr)
     nearest = nearest_neighbours(unit_rows(scores) if is_sparse else scores)
-    local, regions = weighted_functions(nearest, large)
+    local, regions = weighted_functions(looped.width, *nearest, large)
     found = [
         component(f"own {kind}", own, PRIORS.own_features),
         component(f"nearest {kind}", local, PRIORS.nearest_neighbours),
@@ -43,21 +45,21 @@ def feature_components(
     ]
     if is_sparse and not large:  # rare words lie outside any few principal components
         found.append(component(f"all {kind}", table, PRIORS.sparse_features))
-    if adjacency.nnz:
-        nearby = _functions(_principal_scores(table, _smoother(adjacency), rank))
-        around = products.times(adjacency, own[:, : rank // 2])
-        around /= np.maximum(np.diff(adjacency.indptr), 1)[:, None]
+    if has_edges:
+        nearby = _functions(_principal_scores(table, _smoother(looped), rank))
+        around = products.times(csr.with_diagonal(looped, 0, 1), own[:, : rank // 2])
+        around /= np.maximum(np.diff(looped.starts) - 1, 1)[:, None]
         found.append(component(f"nearby {kind}", nearby, PRIORS.smoothed_features))
         found.append(component(f"neighbours' {kind}", _unit(around), PRIORS.neighbours_features))
     return found
 
 
-def _comparable(features: Matrix) -> Matrix:
+def _comparable(features: Matrix) -> Csr | np.ndarray:
     """TF-IDF for features that are mostly zero, else centred columns in comparable units."""
     n, width = features.shape
     is_sparse = sparse.issparse(features)
     if np.count_nonzero(features.data if is_sparse else features) < 0.25 * n * width:
-        return _tf_idf(sparse.csr_array(features))
+        return _tf_idf(csr.from_scipy(sparse.csr_array(features)))
     table = sparse.csr_array(features).toarray() if is_sparse else np.array(features)
     table -= table[0].copy()  # so that a constant column is exactly 0
     table -= table.mean(axis=0, dtype=float)
@@ -70,19 +72,19 @@ def _comparable(features: Matrix) -> Matrix:
     return table.astype(np.float32, copy=False)
 
 
-def _tf_idf(features: sparse.csr_array) -> sparse.csr_array:
+def _tf_idf(features: Csr) -> Csr:
     n, width = features.shape
-    present = np.bincount(features.indices, features.data != 0, width)
-    total = np.bincount(features.indices, np.abs(features.data), width)
+    present = np.bincount(features.columns, features.entries != 0, width)
+    total = np.bincount(features.columns, np.abs(features.entries), width)
     rarity = np.log((1 + n) / (1 + present)) + 1
-    features = products.scaled(np.ones(n), features, rarity * present / np.maximum(total, 1e-300))
-    lengths = np.sqrt(products.row_sums(features, features.data**2))
-    return products.scaled(1 / np.maximum(lengths, 1e-30), features, np.ones(width))
+    features = csr.scaled(np.ones(n), features, rarity * present / np.maximum(total, 1e-300))
+    lengths = np.sqrt(csr.row_squares(features))
+    return csr.scaled(1 / np.maximum(lengths, 1e-30), features, np.ones(width))
 
 
-def _smoother(adjacency: sparse.csr_array) -> Operator:
-    scale = (np.diff(adjacency.indptr) + 1) ** -0.5
-    step = products.scaled(scale, products.with_loops(adjacency), scale)
+def _smoother(looped: Csr) -> Operator:
+    scale = np.diff(looped.starts) ** -0.5
+    step = csr.scaled(scale, looped, scale)
 
     def smooth(values: np.ndarray) -> np.ndarray:
         for _ in range(SMOOTHING_HOPS):
@@ -92,37 +94,41 @@ def _smoother(adjacency: sparse.csr_array) -> Operator:
     return smooth
 
 
-def _principal_scores(features: Matrix, smooth: Operator, rank: int) -> np.ndarray:
+def _principal_scores(features: Csr | np.ndarray, smooth: Operator, rank: int) -> np.ndarray:
     """(N, at most rank) principal components of smooth(features)."""
-
-    is_sparse = isinstance(features, sparse.csr_array)
+    width = features.shape[1]
 
     def scores(directions: np.ndarray) -> np.ndarray:
-        values = products.times(features, directions) if is_sparse else features @ directions
-        return _centred(smooth(_centred(values)))
+        if isinstance(features, Csr):
+            return _centred(smooth(_centred(products.times(features, directions))))
+        return _centred(smooth(_centred(features @ directions)))
 
     def covariance(directions: np.ndarray) -> np.ndarray:
         values = _centred(smooth(scores(directions)))
-        if not is_sparse:
+        if not isinstance(features, Csr):
             return features.T @ values
         image = products.zeros(*directions.shape)
         products.add_transposed(image, features, values)
         return image
 
-    return scores(leading_eigenvectors(covariance, features.shape[1], rank, [1] * POWER_STEPS)[1])
+    if width > rank:
+        return scores(leading_eigenvectors(covariance, width, rank, POWER_STEPS)[1])
+    table = scores(np.eye(width, dtype=np.float32))
+    variances, directions = eigenvectors(table.T @ table)
+    return table @ directions[:, variances > MIN_VARIANCE * variances.max(initial=0)]
 
 
 def _centred(values: np.ndarray) -> np.ndarray:
-    values -= values.mean(axis=0)
+    values -= np.full(len(values), 1 / len(values), np.float32) @ values
     return values
 
 
 def _functions(scores: np.ndarray) -> np.ndarray:
     """Principal components as basis functions, leaning further to the leading ones."""
-    functions = scores * np.mean(scores**2, axis=0) ** np.float32(LEANING)
+    functions = scores * np.einsum("ij,ij->j", scores, scores) ** np.float32(LEANING)
     # Among few components a row's length is information, not noise.
     return _unit(functions) if functions.shape[1] < 16 else unit_rows(functions)
 
 
 def _unit(functions: np.ndarray) -> np.ndarray:
-    return functions / np.sqrt(np.mean(functions**2, axis=0).sum() + 1e-30)
+    return functions / np.sqrt(np.vdot(functions, functions) / len(functions) + 1e-30)

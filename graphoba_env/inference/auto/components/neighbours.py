@@ -1,7 +1,6 @@
 """The graph that joins each item to its nearest neighbours in feature space."""
 
 import numpy as np
-from scipy import sparse
 
 from ....compiled.jit import kernel
 
@@ -11,19 +10,29 @@ ROWS_AT_ONCE, COLUMNS_AT_ONCE = 128, 32
 PROBED_CELLS = 6
 
 
-def nearest_neighbours(points: np.ndarray) -> sparse.csr_array:
-    """Return an adjacency with 1 for items that list each other, and ½ where only one does."""
-    n, k = len(points), min(N_NEIGHBOURS + 1, len(points))
-    points = np.ascontiguousarray(points, np.float32)
-    found = (_exact if n <= MAX_EXACT else _approximate)(points, k).ravel()
-    items = np.arange(n).repeat(k)
-    kept = (found != items) & (found >= 0)
-    listed = sparse.csr_array((np.full(kept.sum(), 0.5), (items[kept], found[kept])), (n, n))
-    return listed + listed.T
+def nearest_neighbours(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return edges and their weights: 1 for items that list each other, ½ where only one does."""
+    k, points = min(N_NEIGHBOURS + 1, len(points)), np.ascontiguousarray(points, np.float32)
+    return _edges_of((_exact if len(points) <= MAX_EXACT else _approximate)(points, k))
+
+
+@kernel
+def _edges_of(found: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    edges, weights, n_edges = np.empty((found.size, 2), np.int32), np.empty(found.size), 0
+    for item in range(len(found)):
+        for place in range(found.shape[1]):
+            other, is_mutual = found[item, place], False
+            for back in range(found.shape[1]):
+                is_mutual |= found[other, back] == item
+            if other >= 0 and (item < other or not is_mutual):
+                edges[n_edges, 0], edges[n_edges, 1] = item, other
+                weights[n_edges] = 1.0 if is_mutual else 0.5
+                n_edges += 1
+    return edges[:n_edges], weights[:n_edges]
 
 
 def _exact(points: np.ndarray, k: int) -> np.ndarray:
-    halves, found = np.einsum("ij,ij->i", points, points) / 2, np.empty((len(points), k), int)
+    halves, found = np.einsum("ij,ij->i", points, points) / 2, np.empty((len(points), k), np.int64)
     across = points.T.copy()
     for start in range(0, len(points), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)

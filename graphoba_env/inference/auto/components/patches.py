@@ -6,11 +6,11 @@ often they share a patch.
 """
 
 import numpy as np
-from scipy import sparse
 
 from ....compiled.jit import kernel
 from ..priors import PRIORS
 from .basis import Component
+from .csr import Csr
 
 # Eigenvectors suffice on fewer vertices, or where half are within so many hops of one.
 MIN_VERTICES, MIN_HOPS = 4000, 30
@@ -21,7 +21,7 @@ MAX_BROAD = 256
 CUTS = 4
 
 
-def patch_components(adjacency: sparse.csr_array, component: np.ndarray) -> list[Component]:
+def patch_components(adjacency: Csr, component: np.ndarray) -> list[Component]:
     """Return a component for each size of patch, or none if the graph is small or a small world."""
     n = len(component)
     if n < MIN_VERTICES:
@@ -42,7 +42,7 @@ def patch_components(adjacency: sparse.csr_array, component: np.ndarray) -> list
     ]
 
 
-def _patches(adjacency: sparse.csr_array, count: int, rng: np.random.Generator) -> sparse.csr_array:
+def _patches(adjacency: Csr, count: int, rng: np.random.Generator) -> Csr:
     """(N, CUTS·count) the patch of each vertex in each cut, if its component has any."""
     n = adjacency.shape[0]
     cuts = [_nearest(adjacency, rng.choice(n, count, replace=False))[0] for _ in range(CUTS)]
@@ -50,15 +50,15 @@ def _patches(adjacency: sparse.csr_array, count: int, rng: np.random.Generator) 
     reached = patch >= 0
     columns = (patch + count * np.arange(CUTS, dtype=np.int32))[reached]
     entries = np.full(len(columns), CUTS**-0.5, np.float32)
-    starts = np.append(0, reached.sum(axis=1).cumsum())
-    return sparse.csr_array((entries, columns, starts), (n, CUTS * count))
+    starts = np.append(0, reached.sum(axis=1).cumsum()).astype(np.int32)
+    return Csr(starts, columns, entries, CUTS * count)
 
 
-def _nearest(adjacency: sparse.csr_array, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _nearest(adjacency: Csr, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The place in `centres` of each vertex's nearest one, and the hops to it; -1 for none."""
     nearest, hops, queue = np.full((3, adjacency.shape[0]), -1, np.int32)
     nearest[centres], hops[centres], queue[: len(centres)] = np.arange(len(centres)), 0, centres
-    _spread(adjacency.indptr, adjacency.indices, queue, len(centres), nearest, hops)
+    _spread(adjacency.starts, adjacency.columns, queue, len(centres), nearest, hops)
     return nearest, hops
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....compiled.fusing import fusable_kernel
 from ....compiled.jit import kernel
 
 _NONE = np.zeros(0, np.float32)
@@ -39,30 +40,21 @@ class Columns(NamedTuple):
     values: np.ndarray
     coefficients: np.ndarray
 
-    def mixed(self, mixing: np.ndarray) -> Columns:
-        """Return the combinations that a (P, P) lower triangle with a diagonal of ones gives."""
-        if len(mixing) == 1:
-            return self
-        return Columns(self.vertices, mixing @ self.values, mixing @ self.coefficients)
-
     def last(self) -> Column:
         """Return the last of them."""
         return Column(self.vertices.item(-1), self.values[-1], self.coefficients[-1])
 
 
-@kernel(fastmath=True)
-def shrunk(diagonal: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Return the diagonal of C − valuesᵀ·diag(weights)·values.
+@fusable_kernel(fastmath=True)
+def shrink_diagonal(diagonal: np.ndarray, values: np.ndarray, weights: np.ndarray) -> None:
+    """Turn the diagonal of C into that of C − valuesᵀ·diag(weights)·values.
 
     No term takes more than nine tenths of it, which only matters where it was sampled.
     """
-    out = np.empty(len(diagonal), np.float32)
     for term in range(len(weights)):
-        for vertex in range(len(out)):
+        for vertex in range(len(diagonal)):
             less = diagonal[vertex] - weights[term] * values[term, vertex] ** 2
-            out[vertex] = max(less, np.float32(0.1) * diagonal[vertex])
-        diagonal = out
-    return out
+            diagonal[vertex] = max(less, np.float32(0.1) * diagonal[vertex])
 
 
 class Block:

@@ -7,10 +7,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..blas_threads import BlasThreadsFor
 from ..components.basis import ALL, Prior, Rows, random_signs
-from .block import Block, Column, Columns, shrunk
+from .block import Block, Column, Columns, shrink_diagonal
 from .gram import Gram
-from .systems import System, sampled_variances
+from .iterative import System, sampled_variances
 
 CHUNK = 4_000_000
 # So many terms for later answers are folded into a new system, or their cost would be cubic.
@@ -99,7 +100,7 @@ class Covariance:
         return Column(vertex, values[:, 0], coefficients)
 
     def shrink(self, column: Column, weight: float) -> None:
-        """Subtract weight·column·columnᵀ. No array changes in place, so copies may share them."""
+        """Subtract weight·column·columnᵀ."""
         self.shrink_by(column.as_columns(), np.array([weight], np.float32))
 
     def shrink_by(self, columns: Columns, weights: np.ndarray) -> None:
@@ -108,21 +109,24 @@ class Covariance:
         self._rows = np.concatenate([self._rows, vertices])
         self._unstacked = (*self._unstacked, *coefficients)
         self._later_weights = np.concatenate([self._later_weights, weights])
-        self.diagonal = shrunk(self.diagonal, values, weights)
+        shrink_diagonal(self.diagonal, values, weights)
         self.latest = columns.last(), weights.item(-1)
         added = weights / np.maximum(1 - weights * values[:, vertices].diagonal(), 1e-3)
         self._precisions = np.concatenate([self._precisions, added])
         if len(self._later_weights) >= MAX_LATER:
             rows, places = np.unique(self._rows, return_inverse=True)
             precision = np.maximum(np.bincount(places, self._precisions), 1e-9)
-            system = self._system_of(
-                Gram(self._prior.basis, rows), self._prior.variances, precision
-            )
-            self._start_from(rows, system)
+            basis, variances = self._prior.basis, self._prior.variances
+            with BlasThreadsFor(basis.n_rows):
+                self._start_from(rows, self._system_of(Gram(basis, rows), variances, precision))
 
     def copy(self) -> Covariance:
         """Return a copy that can `shrink` without changing this one."""
         return copy.copy(self)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        self.__dict__.update(state)
+        self.diagonal = np.array(self.diagonal)  # no other array changes in place
 
     def _start_from(self, answered: np.ndarray, system: System) -> None:
         self._system, self._rows, self._precisions = system, answered, system.precision
@@ -153,5 +157,6 @@ class Covariance:
             self._later, self._unstacked = later, ()
         result = self._later.T @ (self._later_weights[:, None] * (self._later @ values))
         n_fitted = len(self._system.precision)
-        result[:n_fitted] += self._system.solve(values[:n_fitted])
+        with BlasThreadsFor(len(self.diagonal)):
+            result[:n_fitted] += self._system.solve(values[:n_fitted])
         return result

@@ -1,41 +1,52 @@
-"""The posterior covariance of a small graph's field, from whole kernel matrices."""
+"""The posterior covariance of a small graph's field, with a whole row for each answer."""
 
 from __future__ import annotations
 
 import copy
+from typing import NamedTuple
 
 import numpy as np
 
-from ....compiled.jit import kernel
-from ..blas_threads import one_blas_thread
-from ..components.basis import Basis
-from .block import Block, Column, Columns, shrunk
-from .systems import System
+from ....compiled.addresses import Packed
+from ....compiled.blas import add_times, narrowed
+from ....compiled.fusing import fusable
+from ....compiled.jit import direct, inner, kernel
+from ....compiled.references import by_reference
+from ..blas_threads import BlasThreadsFor
+from ..components.functions import Functions, kernel_rows
+from ..components.spectrum import eigenvectors
+from .block import Block, Column, shrink_diagonal
+from .exact import ExactSystem, times_lower
 
-# Past so many terms, a column is cheaper to read from the whole matrix.
-MAX_TERMS = 64
-_ONE = np.ones(1, np.float32)
+SPARE_TERMS = 16
+UNKNOWN = -1  # a term does not note its vertex
+
+
+@by_reference
+class LowRank(NamedTuple):
+    """C = K − Σ weights[t]·terms[t]·terms[t]ᵀ, over the first `n_terms[0]` terms."""
+
+    functions: Functions
+    variances: np.ndarray
+    diagonal: np.ndarray
+    terms: np.ndarray
+    weights: np.ndarray
+    n_terms: np.ndarray
 
 
 class DenseCovariance:
-    """Does what `Covariance` does, with C = Σ variances[g]·parts[g] − leftᵀ·right."""
+    """Does what `Covariance` does, in arrays that a kernel can change by itself."""
 
-    latest: tuple[Column, float]
+    _packed: Packed | None = None
 
-    def __init__(
-        self, basis: Basis, variances: np.ndarray, answered: np.ndarray, system: System
-    ) -> None:
-        self._parts, self._variances = basis.grams, variances.astype(np.float32)
-        self._left = self._across = _summed_rows(self._parts, self._variances, answered)
-        self._right = system.solve(self._across)
-        prior = basis.row_energy @ self._variances
-        explained = np.einsum("ij,ij->j", self._left, self._right)
-        self.diagonal = np.maximum(prior - explained, 1e-6 * prior)
-        self._fold_if_due()
+    def __init__(self, low_rank: LowRank) -> None:
+        self._low_rank, self.diagonal = low_rank, low_rank.diagonal
 
-    def fitted_mean(self, dual: np.ndarray) -> np.ndarray:
-        """Return the (K, N) matrix dual·K[answered]."""
-        return dual.astype(np.float32) @ self._across
+    @property
+    def latest(self) -> tuple[Column, float]:
+        """The column and the weight of the last term."""
+        last = self._low_rank.n_terms.item() - 1
+        return Column(UNKNOWN, self._low_rank.terms[last]), self._low_rank.weights.item(last)
 
     def block(self, vertices: np.ndarray) -> Block:
         """Return C[:, vertices]."""
@@ -43,55 +54,99 @@ class DenseCovariance:
 
     def weighted_squares(self, weights: np.ndarray, width: int, rng: object) -> np.ndarray:
         """Return Σᵤ weights[u]·C[u, v]² for every v, exactly."""
-        self._fold()
-        return weights @ np.square(self._parts[0])
+        return weights @ np.square(self._rows(np.arange(len(weights))))
 
     def column(self, vertex: int, block: Block | None = None) -> Column:
         """Return C[:, vertex]."""
-        return Column(vertex, self._rows(np.array([vertex]))[0])
-
-    def columns(self, vertices: np.ndarray) -> Columns:
-        """Return the columns of C at a round's vertices."""
-        return Columns(vertices, self._rows(vertices), np.empty((len(vertices), 0), np.float32))
+        return Column(vertex, _covariance_rows(self.with_room(0), np.array([vertex]))[0])
 
     def shrink(self, column: Column, weight: float) -> None:
-        """Subtract weight·column·columnᵀ. No array changes in place, so copies may share them."""
-        self.shrink_by(column.as_columns(), np.array([weight], np.float32))
+        """Subtract weight·column·columnᵀ."""
+        _add_terms(self.with_room(1), column.values[None], np.array([weight], np.float32))
 
-    def shrink_by(self, columns: Columns, weights: np.ndarray) -> None:
-        """`shrink` by each column in turn."""
-        values = columns.values
-        self._left = np.concatenate([self._left, values])
-        self._right = np.concatenate([self._right, weights[:, None] * values])
-        self.diagonal = shrunk(self.diagonal, values, weights)
-        self.latest = columns.last(), weights.item(-1)
-        self._fold_if_due()
+    def with_room(self, n_more: int) -> Packed:
+        """Return the address of the `LowRank`, which has room for so many more terms."""
+        old = self._low_rank
+        if (n_terms := old.n_terms.item()) + n_more > len(old.weights):
+            terms, weights = old.terms[:n_terms], old.weights[:n_terms]
+            if n_terms > 2 * len(self.diagonal):  # no more terms than vertices are independent
+                weights, vectors = eigenvectors(terms.T * weights @ terms)
+                terms, old.n_terms[0] = vectors.T, len(weights)
+            size = 2 * len(weights) + n_more
+            terms, weights = np.resize(terms, (size, terms.shape[1])), np.resize(weights, size)
+            self._low_rank, self._packed = old._replace(terms=terms, weights=weights), None
+        if self._packed is None:
+            self._packed = Packed(self._low_rank, None)
+        return self._packed
 
     def copy(self) -> DenseCovariance:
         """Return a copy that can `shrink` without changing this one."""
         return copy.copy(self)
 
+    def __getstate__(self) -> LowRank:
+        return self._low_rank
+
+    def __setstate__(self, low_rank: LowRank) -> None:
+        self._low_rank = LowRank(*low_rank[:2], *map(np.array, low_rank[2:]))
+        self.diagonal = self._low_rank.diagonal
+
     def _rows(self, vertices: np.ndarray) -> np.ndarray:
-        rows = _summed_rows(self._parts, self._variances, vertices)
-        with one_blas_thread(len(vertices)):
-            rows -= self._left.take(vertices, axis=1).T.dot(self._right)
-        return rows
-
-    def _fold_if_due(self) -> None:
-        if len(self._left) > MAX_TERMS:
-            self._fold()
-
-    def _fold(self) -> None:
-        self._parts, self._variances = self._rows(np.arange(len(self.diagonal)))[None], _ONE
-        self._left = self._right = self._left[:0]
+        with BlasThreadsFor(len(self.diagonal)):
+            return _covariance_rows(self.with_room(0), vertices)
 
 
-@kernel(fastmath=True)
-def _summed_rows(parts: np.ndarray, variances: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    out = np.zeros((len(rows), parts.shape[2]), np.float32)
-    for at in range(len(rows)):
-        for part in range(len(parts)):
-            row, variance = parts[part, rows[at]], variances[part]
-            for column in range(len(row)):
-                out[at, column] += variance * row[column]
-    return out
+@inner(allocates=True, reorders=True)
+def low_rank_of(
+    functions: Functions,
+    variances: np.ndarray,
+    answered: np.ndarray,
+    system: ExactSystem,
+    dual: np.ndarray,
+    mean: np.ndarray,
+) -> LowRank:
+    """Return the covariance of a fit, and add dual·K[answered] to the (K, N) `mean`."""
+    across, size = kernel_rows(functions, variances, answered), len(answered) + SPARE_TERMS
+    add_times(mean, 1.0, narrowed(dual), across)
+    n, width = across.shape
+    terms, weights = np.empty((size, width), np.float32), np.empty(size, np.float32)
+    diagonal, n_terms = np.zeros(width, np.float32), np.empty(1, np.int64)
+    times_lower(system.lower, across, False)
+    for term in range(n):
+        weights[term] = 1
+        for v in range(width):
+            terms[term, v] = across[term, v]
+            diagonal[v] += across[term, v] ** 2
+    for v in range(width):
+        prior = 0.0
+        for g in range(len(variances)):
+            prior += functions.row_energy[v, g] * variances[g]
+        diagonal[v] = max(prior - diagonal[v], 1e-6 * prior)
+    n_terms[0] = n
+    return LowRank(functions, variances, diagonal, terms, weights, n_terms)
+
+
+@fusable
+def covariance_rows(low_rank: LowRank, vertices: np.ndarray) -> np.ndarray:
+    """Return C[vertices]."""
+    n_terms, terms = low_rank.n_terms[0], low_rank.terms
+    rows = kernel_rows(low_rank.functions, low_rank.variances, vertices)
+    shares = np.empty((len(vertices), n_terms), np.float32)
+    for term in range(n_terms):
+        for at in range(len(vertices)):
+            shares[at, term] = low_rank.weights[term] * terms[term, vertices[at]]
+    add_times(rows, -1.0, shares, terms[:n_terms])
+    return rows
+
+
+@fusable
+def add_terms(low_rank: LowRank, columns: np.ndarray, weights: np.ndarray) -> None:
+    """Subtract columnsᵀ·diag(weights)·columns. There must be room for them."""
+    shrink_diagonal(low_rank.diagonal, columns, weights)
+    for at in range(len(weights)):
+        term = low_rank.n_terms[0]
+        low_rank.weights[term], low_rank.n_terms[0] = weights[at], term + 1
+        for v in range(columns.shape[1]):
+            low_rank.terms[term, v] = columns[at, v]
+
+
+_covariance_rows, _add_terms = direct(kernel(covariance_rows)), direct(kernel(add_terms))

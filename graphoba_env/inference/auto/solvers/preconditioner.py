@@ -26,7 +26,9 @@ class Preconditioner:
         chosen = np.flatnonzero(basis.broad[basis.owner[n_wide:]])
         self._broad = None
         if len(chosen):
-            broad = sparse.csr_array(basis.local[:, chosen] * scale * deviations[n_wide + chosen])
+            broad = sparse.csr_array(
+                basis.local.to_scipy()[:, chosen] * scale * deviations[n_wide + chosen]
+            )
             self._broad = sparse.csr_array(broad / self._rest, dtype=float)
             inner = (broad.T @ self._broad).toarray() + np.eye(len(chosen))
             self._inverse = np.linalg.inv(inner)

@@ -6,11 +6,13 @@ from planted import planted
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from graphoba_env.inference.auto.components import basis_of, products
+import graphoba_env as oba
+from graphoba_env.inference.auto.components import basis_of, csr, products
 from graphoba_env.inference.auto.components.basis import Prior
 from graphoba_env.inference.auto.components.neighbours import nearest_neighbours
 from graphoba_env.inference.auto.components.spectrum import leading_eigenvectors
-from graphoba_env.inference.auto.solvers import choice, covariance, gram, systems
+from graphoba_env.inference.auto.solvers import choice, covariance, gram, iterative
+from graphoba_env.inference.auto.solvers.dense import DenseCovariance, low_rank_of
 
 N = 150
 LABELLED = np.arange(0, N, 3)
@@ -24,7 +26,7 @@ def prior():
 
 
 def dense(prior):
-    patterns = np.hstack([prior.basis.wide, prior.basis.local.toarray()]).astype(float)
+    patterns = np.hstack([prior.basis.wide, prior.basis.local.to_scipy().toarray()]).astype(float)
     return patterns * prior.variances[prior.basis.owner] @ patterns.T
 
 
@@ -33,24 +35,35 @@ def conditioned(kernel, rows, precision):
     return kernel - kernel[:, rows] @ middle @ kernel[rows], middle
 
 
-def system_for(prior, kind):
-    return kind(gram.Gram(prior.basis, LABELLED), prior.variances, PRECISION)
+def system_for(prior, kind="exact"):
+    among = gram.Gram(prior.basis, LABELLED)
+    if kind == "iterative":
+        return iterative.IterativeSystem(among, prior.variances, PRECISION)
+    return choice.system_of(among.parts() if kind == "parts" else among, prior.variances, PRECISION)
 
 
 @pytest.fixture(autouse=True)
 def _as_on_a_large_graph(monkeypatch):
-    monkeypatch.setattr(choice, "MAX_DENSE", 0)
     monkeypatch.setattr(gram, "MAX_DENSE", 0)
+
+
+def small_covariance(prior):
+    dual, mean = np.zeros((2, len(LABELLED))), np.zeros((2, N), np.float32)
+    fitted = prior.variances, LABELLED, system_for(prior), dual, mean
+    return DenseCovariance(_low_rank_of(prior.basis.functions, *fitted))
+
+
+@oba.kernel
+def _low_rank_of(*args):
+    return low_rank_of(*args)
 
 
 def covariance_for(prior, system):
     return choice.covariance_of(prior.basis, prior.variances, LABELLED, system)
 
 
-def test_a_small_graphs_whole_matrix_follows_answers(prior, monkeypatch):
-    monkeypatch.setattr(choice, "MAX_DENSE", N)
-    monkeypatch.setattr(gram, "MAX_DENSE", N)
-    first = covariance_for(prior, system_for(prior, systems.ExactSystem))
+def test_a_small_graphs_whole_matrix_follows_answers(prior):
+    first = small_covariance(prior)
     second, weights = first.copy(), np.linspace(0, 1, N, dtype=np.float32)
     second.shrink(second.column(1), 1 / (second.diagonal[1] + 1 / 0.2))
     before = conditioned(dense(prior), LABELLED, PRECISION)[0]
@@ -61,10 +74,10 @@ def test_a_small_graphs_whole_matrix_follows_answers(prior, monkeypatch):
 
 
 def test_a_solver_that_runs_out_of_iterations_says_so(prior, monkeypatch):
-    system = system_for(prior, systems.IterativeSystem)
+    system = system_for(prior, "iterative")
     system.solve(np.ones((len(LABELLED), 1)))
     assert system.converged
-    monkeypatch.setattr(systems, "MAX_ITERATIONS", 1)
+    monkeypatch.setattr(iterative, "MAX_ITERATIONS", 1)
     system.solve(np.arange(len(LABELLED))[:, None] % 2)
     assert not system.converged
 
@@ -72,25 +85,26 @@ def test_a_solver_that_runs_out_of_iterations_says_so(prior, monkeypatch):
 @pytest.mark.parametrize("width", [1, 7, 8, 16, 43])
 def test_products_equal_scipys(width):
     rng = np.random.default_rng(0)
-    matrix = products.compact(sparse.random_array((30, 20), density=0.2, rng=rng))
+    matrix = sparse.random_array((30, 20), density=0.2, format="csr", rng=rng)
+    ours = csr.from_scipy(matrix)
     rows = np.array([4, 29, 4, 0])
     right, left = (rng.normal(size=(n, width)).astype(np.float32) for n in (20, 4))
-    assert np.allclose(products.times(matrix, right, rows), matrix[rows] @ right, atol=1e-5)
+    assert np.allclose(products.times(ours, right, rows), matrix[rows] @ right, atol=1e-5)
     out = right.copy()
-    products.add_transposed(out, matrix, left, rows)
+    products.add_transposed(out, ours, left, rows)
     assert np.allclose(out, right + matrix[rows].T @ left, atol=1e-5)
 
 
 def test_leading_eigenvectors_equal_lapacks():
     adjacency = planted(200, shares=[0.25] * 4, affinity=30)[0].adjacency().toarray()
     matrix = (adjacency / np.linalg.norm(adjacency, 2)).astype(np.float32)
-    values, vectors = leading_eigenvectors(lambda x: matrix @ x, 200, 8, (4, 8, 12))
+    values, vectors = leading_eigenvectors(lambda x: matrix @ x, 200, 8, np.array([4, 8, 12]))
     exact_values, exact_vectors = np.linalg.eigh(matrix)
     assert np.allclose(values[:4], exact_values[:-5:-1], atol=1e-4)
     assert np.allclose(abs(vectors[:, :4].T @ exact_vectors[:, :-5:-1]), np.eye(4), atol=0.02)
 
 
-@pytest.mark.parametrize("kind", [systems.ExactSystem, systems.IterativeSystem])
+@pytest.mark.parametrize("kind", ["exact", "parts", "iterative"])
 @pytest.mark.parametrize("width", [1, 3])
 def test_systems_solve(prior, kind, width):
     values = np.random.default_rng(1).normal(size=(len(LABELLED), width))
@@ -98,10 +112,10 @@ def test_systems_solve(prior, kind, width):
     assert np.allclose(system_for(prior, kind).solve(values), expected, atol=1e-3)
 
 
-@pytest.mark.parametrize(("kind", "error"), [("ExactSystem", 1e-3), ("IterativeSystem", 0.25)])
+@pytest.mark.parametrize(("kind", "error"), [("exact", 1e-3), ("iterative", 0.25)])
 def test_cavities_leave_one_out_and_variances_are_the_posteriors(prior, kind, error, monkeypatch):
-    monkeypatch.setattr(systems, "N_SAMPLES", 2000)
-    kernel, system = dense(prior), system_for(prior, getattr(systems, kind))
+    monkeypatch.setattr(iterative, "N_SAMPLES", 2000)
+    kernel, system = dense(prior), system_for(prior, kind)
     cavities = [
         conditioned(kernel, np.delete(LABELLED, i), np.delete(PRECISION, i))[0][vertex, vertex]
         for i, vertex in enumerate(LABELLED)
@@ -114,7 +128,7 @@ def test_cavities_leave_one_out_and_variances_are_the_posteriors(prior, kind, er
 @pytest.mark.parametrize("most_later", [3, 100])
 def test_later_answers_equal_conditioning_on_them(prior, most_later, monkeypatch):
     monkeypatch.setattr(covariance, "MAX_LATER", most_later)
-    first = covariance_for(prior, system_for(prior, systems.ExactSystem))
+    first = covariance_for(prior, system_for(prior))
     untouched, second, later = first.times(np.eye(N), np.arange(N)), first.copy(), [1, 3, 1, 50]
     for vertex in later:
         column = second.column(vertex)
@@ -131,7 +145,7 @@ def test_later_answers_equal_conditioning_on_them(prior, most_later, monkeypatch
 @pytest.mark.parametrize("most_later", [3, 100])
 def test_a_block_follows_answers_in_and_outside_it(prior, most_later, monkeypatch):
     monkeypatch.setattr(covariance, "MAX_LATER", most_later)
-    shrinking = covariance_for(prior, system_for(prior, systems.ExactSystem))
+    shrinking = covariance_for(prior, system_for(prior))
     vertices, later, weights = np.array([50, 1, 3, 20]), [1, 7, 3, 1, 50], np.ones(N, np.float32)
     block = shrinking.block(vertices)
     for vertex in later:
@@ -144,15 +158,30 @@ def test_a_block_follows_answers_in_and_outside_it(prior, most_later, monkeypatc
     assert np.allclose(block.weighted_squares(weights), weights @ expected[:, vertices] ** 2, 1e-3)
 
 
-def test_a_large_systems_triangular_products_solve_it(prior, monkeypatch):
-    monkeypatch.setattr(systems, "MIN_TRIANGULAR", 0)
-    system, inverse = (
-        system_for(prior, systems.ExactSystem),
-        conditioned(dense(prior), LABELLED, PRECISION)[1],
-    )
-    for width in 1, 5:
-        values = np.random.default_rng(0).normal(size=(len(LABELLED), width))
-        assert np.allclose(system.solve(values), inverse @ values, atol=1e-5)
+def test_a_small_graph_takes_more_answers_than_it_has_vertices(prior):
+    shrinking, later = small_covariance(prior), np.arange(5 * N) * 7 % N
+    for vertex in later:
+        shrinking.shrink(shrinking.column(vertex), 1 / (shrinking.diagonal[vertex] + 1 / 0.02))
+    rows, precision = np.r_[LABELLED, later], np.r_[PRECISION, np.full(len(later), 0.02)]
+    expected = conditioned(dense(prior), rows, precision)[0]
+    assert np.allclose(shrinking.column(7).values, expected[7], atol=2e-3)
+
+
+def test_sparse_matrices_equal_scipys():
+    rng, graph = np.random.default_rng(0), planted(40)[0]
+    weights, (left, right) = rng.normal(size=graph.n_edges), rng.random((2, 40))
+    looped, adjacency = csr.looped_adjacency(40, graph.edges, weights), graph.adjacency(weights)
+    other = sparse.random_array((40, 9), density=0.1, rng=rng)
+    joined = csr.side_by_side(40, [csr.from_scipy(other), looped])
+    whole = np.hstack([other.toarray(), adjacency + np.eye(40)])
+    for found, expected in (
+        (joined, whole),
+        (csr.transposed(joined), whole.T),
+        (csr.scaled(left, looped, right), left[:, None] * whole[:, 9:] * right),
+        (csr.with_diagonal(looped, 2, -1), 2 * np.eye(40) - adjacency),
+    ):
+        assert np.allclose(found.to_scipy().toarray(), expected, atol=1e-6)
+    assert np.allclose(csr.row_squares(joined), (whole**2).sum(axis=1))
 
 
 @pytest.mark.parametrize("n", [5, 300])
@@ -160,4 +189,5 @@ def test_nearest_neighbours_are_those_of_a_tree(n):
     points, k = np.random.default_rng(0).normal(size=(n, 3)), min(n, 11)
     listed = np.zeros((n, n))
     np.put_along_axis(listed, KDTree(points).query(points, k)[1][:, 1:], 0.5, axis=1)
-    assert np.array_equal(nearest_neighbours(points).toarray(), listed + listed.T)
+    found = csr.looped_adjacency(n, *nearest_neighbours(points)).to_scipy().toarray()
+    assert np.array_equal(found, np.eye(n) + listed + listed.T)

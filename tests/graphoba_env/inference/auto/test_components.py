@@ -43,7 +43,7 @@ def test_on_a_tree_the_correlation_is_the_product_along_the_path():
     tree = nx.random_labeled_tree(20, seed=0)
     graph = Graph.from_networkx(tree).with_coupling(np.resize([0.95, 0.1, 0.85], 19))
     along = couplings.correlations(graph)
-    functions = couplings.chain_functions(graph, along).toarray()
+    functions = couplings.chain_functions(graph, along).to_scipy().toarray()
     by_edge = graph.adjacency(along).toarray()
     expected = [
         [by_edge[path[:-1], path[1:]].prod() for _, path in sorted(paths.items())]
@@ -62,7 +62,8 @@ def test_the_search_finds_scikit_learns_neighbours(max_exact, found, monkeypatch
     monkeypatch.setattr(neighbours, "MAX_EXACT", max_exact)
     points = np.random.default_rng(0).normal(size=(1000, 4))
     expected = kneighbors_graph(points, neighbours.N_NEIGHBOURS).toarray() > 0
-    assert (neighbours.nearest_neighbours(points).toarray()[expected] > 0).mean() > found
+    joined = Graph.from_edges(neighbours.nearest_neighbours(points)[0], 1000).adjacency()
+    assert joined.toarray()[expected].mean() > found
 
 
 def test_a_class_may_follow_the_neighbours_features_and_not_its_own():

@@ -48,4 +48,4 @@ def test_the_dual_is_the_gradient_of_the_log_evidence():
     slopes = [
         (evidence(cavity + 1e-6 * unit[:, None]) - evidence(cavity)) / 1e-6 for unit in np.eye(3)
     ]
-    assert np.allclose(link.match_moments(cavity, variance, likelihood).dual, slopes, atol=1e-4)
+    assert np.allclose(link.match_moments(cavity, variance, likelihood)[0], slopes, atol=1e-4)

@@ -6,7 +6,7 @@ from planted import accuracy, answers, planted
 from graphoba_env import AutoBeliefs, Graph
 from graphoba_env.inference.auto import fit_auto
 from graphoba_env.inference.auto.components import basis_of
-from graphoba_env.inference.auto.solvers import systems
+from graphoba_env.inference.auto.solvers import iterative
 from graphoba_env.inference.auto.solvers.gram import Gram
 
 
@@ -25,10 +25,10 @@ def test_small_worlds_get_no_patches():
 
 
 def test_many_labels_in_a_patch_do_not_slow_the_solver(monkeypatch):
-    monkeypatch.setattr(systems, "MAX_ITERATIONS", 12)
+    monkeypatch.setattr(iterative, "MAX_ITERATIONS", 12)
     basis = basis_of(chain(4000))
     gram, variances = Gram(basis, np.arange(4000)), np.where(basis.broad, 100.0, 0.5)
     values = np.random.default_rng(0).normal(size=(4000, 1))
-    system = systems.IterativeSystem(gram, variances, np.full(4000, 0.5))
+    system = iterative.IterativeSystem(gram, variances, np.full(4000, 0.5))
     solved = system.solve(values)
     assert np.allclose(system.times(solved) + solved / 0.5, values, atol=0.1)

@@ -1,0 +1,92 @@
+"""Shares Python calls among threads, where each call spends much of its time in long kernels.
+
+A thread that sleeps for the GIL takes about as long to wake as such a kernel runs, and NumPy would
+hand it the GIL at every other line. So the threads take turns: one leaves its kernel only once the
+other is inside its own, and finds the GIL free.
+"""
+
+import ctypes
+import os
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import llvmlite.binding as llvm
+import numba
+import numpy as np
+
+from .jit import kernel
+from .threads import address_of, atomic_add, atomic_read, max_threads
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+# The calls hold the GIL for a third of their time or more, so further threads would only queue.
+MAX_THREADS = 3
+# So often, which takes about 2 ms, a thread offers its core to others before it gives up waiting.
+PATIENCE = 10_000
+
+_in_python = np.zeros(1, np.int64)  # how many threads of a `for_each` are not in a long kernel
+
+if sys.platform == "win32":
+    _yield = ctypes.windll.kernel32.SwitchToThread
+else:
+    _yield = ctypes.CDLL(None).sched_yield
+llvm.add_symbol("graphoba_yield", ctypes.cast(_yield, ctypes.c_void_p).value)
+_offer_core = numba.types.ExternalFunction("graphoba_yield", numba.int32())
+
+
+def for_each(function: Callable[[Task], object], tasks: Sequence[Task]) -> None:
+    """Call `function` on each task, in any order. It returns or raises once all calls are over."""
+    if not tasks:
+        return
+    left, n_threads = iter(tasks), min(len(tasks), max_threads(), MAX_THREADS)
+
+    def work() -> None:
+        _count(_in_python, 1)
+        try:
+            for task in left:
+                function(task)
+        finally:
+            _count(_in_python, -1)
+
+    helpers = [_helpers().submit(work) for _ in range(1, n_threads)]
+    try:
+        work()
+    finally:
+        for helper in helpers:
+            helper.result()
+
+
+def long_kernel(function: Callable[..., Result]) -> Callable[..., Result]:
+    """Compile a `fusable` function, during which another thread of a `for_each` runs Python."""
+
+    def take_turns(in_python: np.ndarray, args: tuple) -> Result:
+        count = address_of(in_python, 0)
+        atomic_add(count, -1)
+        result = function(*args)
+        for _ in range(PATIENCE):
+            if atomic_read(count) <= 0:
+                break
+            _offer_core()
+        atomic_add(count, 1)
+        return result
+
+    take_turns.__name__ = take_turns.__qualname__ = function.__name__  # for its file in the cache
+    compiled = kernel(take_turns, nogil=True)
+    return lambda *args: compiled(_in_python, args)
+
+
+@kernel(allocates=False)
+def _count(in_python: np.ndarray, change: int) -> None:
+    atomic_add(address_of(in_python, 0), change)
+
+
+@cache
+def _helpers() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(MAX_THREADS - 1, "graphoba-pool")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_helpers.cache_clear)

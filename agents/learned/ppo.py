@@ -146,8 +146,9 @@ class Learner:
         rows = torch.as_tensor(self._observations, device=self.device)
         ruled_out = torch.as_tensor(self._info["action_mask"] == 0, device=self.device)
         n_parts = math.ceil(ruled_out.numel() / PART_ROWS) if self.device.type == "cpu" else 1
-        parts = (array.chunk(n_parts) for array in (rows, ruled_out))
-        judged = (pool.map if n_parts > 1 else map)(self._judge, *parts)
+        own, *others = zip(rows.chunk(n_parts), ruled_out.chunk(n_parts), strict=True)
+        futures = [pool.submit(self._judge, *part) for part in others]
+        judged = [self._judge(*own), *(future.result() for future in futures)]
         chances, summaries = map(torch.cat, zip(*judged, strict=True))
         _require_finite(chances)
         draws = torch.multinomial(chances, N_DRAWS, replacement=True, generator=self._generator)

@@ -74,8 +74,10 @@ class Batch:
         """Start another episode in each of these copies."""
         is_as_noted = self._models and self._envs[0].source.is_fixed and not self._new_luck[0]
         if not is_as_noted or set(seeds.values()) != {None}:
-            for index, seed in seeds.items():
-                self._envs[index].start_episode(seed)
+            # All draws come first: the code of either half then stays in the processor's cache.
+            problems = [self._envs[index].draw_problem(seed) for index, seed in seeds.items()]
+            for index, problem in zip(seeds, problems, strict=True):
+                self._envs[index].begin(problem)
             return
         chosen = np.zeros(len(self._envs), bool)
         chosen[list(seeds)] = True

@@ -17,7 +17,7 @@ def accuracy_interval(
     """Return a central interval for the share of `predictions` that are right.
 
     It allows for the share of misleading items, for errors in patches (`hidden_errors`, from 0 to
-    1), for the model's own error and for chance. Gold narrows the first three.
+    1), for the model's own error, for picked items and for chance. Gold narrows the first three.
     """
     n, rng, annotators = len(predictions), np.random.default_rng(0), posterior.fit.annotators
     open_items = np.flatnonzero(posterior.gold == NO_GOLD)
@@ -34,17 +34,16 @@ def accuracy_interval(
     draws = logit(np.clip(expected - slope * (misleading - annotators.misleading), 1e-4, 1 - 1e-4))
 
     has_source = bool(len(posterior.fit.weights))
-    n_seen = len(posterior.answered) + (PRIORS.source_answers if has_source else 1)
+    n_seen = len(posterior.answered) + (PRIORS.source_answers if has_source else PRIORS.prior_items)
     variance = PRIORS.accuracy_spread**2
-    variance += PRIORS.accuracy_spread_one_item**2 / n_seen
+    # Answers about doubtful items look the same whether the field is right elsewhere or not.
+    variance += (PRIORS.accuracy_spread_one_item * posterior.selection) ** 2 / n_seen
     of_answered = (1 - right) @ answered / ((1 - right).sum() + 1e-9)
     unchecked = of_answered * (1 - annotators.confusions.checked)
     variance += (PRIORS.accuracy_spread_unchecked * unchecked) ** 2
+    variance += PRIORS.accuracy_spread_patches**2 * hidden_errors
+    variance += (PRIORS.accuracy_spread_shared * posterior.shared_errors) ** 2
     draws += np.sqrt(variance) * rng.standard_normal(N_DRAWS)
-    patches = PRIORS.accuracy_spread_patches * np.sqrt(hidden_errors)
-    # Patches can only cost accuracy, but a source's own confidence is already lowered for them.
-    noise = rng.standard_normal(N_DRAWS)
-    draws -= patches * (noise / 2 if has_source else np.abs(noise))
     shares = (rng.binomial(len(right), expit(draws)) + n_gold) / n
     low, high = np.quantile(shares, [(1 - level) / 2, (1 + level) / 2])
     mean = (right.sum() + n_gold) / n

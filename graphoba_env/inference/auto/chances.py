@@ -12,7 +12,7 @@ from .annotators.answers import NO_GOLD
 from .annotators.likelihood import Items
 from .calibration import Calibration
 from .ep import Fit
-from .hidden_errors import hidden_errors, unseen_share
+from .hidden_errors import hidden_errors, shared_errors, unseen_share
 from .priors import PRIORS
 
 # The share of its cavity's precision that an item keeps, however rounding falls.
@@ -20,6 +20,7 @@ MIN_KEPT = np.float32(0.05)
 # Picks have not been seen to be more central than this; a user's labels can be, for other reasons.
 MAX_CENTRAL = 1.3
 UNCERTAIN_POWER, CENTRAL_POWER = PRIORS.uncertain_power, PRIORS.central_power
+SHARED_DISCOUNT = PRIORS.shared_discount
 ITEMS_AT_ONCE = 128  # so many rows of the marginals stay in the cache
 
 
@@ -42,6 +43,8 @@ class Classes(NamedTuple):
     unseen: float
     hidden_errors: float
     consensus_weight: float
+    shared_errors: float
+    selection: float
 
 
 @fusable_kernel
@@ -68,19 +71,24 @@ def classes_of(fit: Fit, items: Items, mean: np.ndarray, variance: np.ndarray) -
             sums[k, item] = items.sums[k, at]
 
     sharpness, outliers = calibration.sharpness, calibration.outliers
+    hidden, shared, selection = 0.0, 0.0, 1.0
     if len(answers.items) and len(fit.variances) > 1:
+        hidden, shared = hidden_errors(fit.annotators), shared_errors(fit.annotators, n)
         offsets = _offsets(calibration, sharpness)
         held_out_logits(mean, variance, precision, shift, offsets, sharpness, chances)
-        sharpness, outliers = _allow_for_selection(calibration, chances, variance, precision)
+        sharper, selection = _selection_effects(calibration, chances, variance, precision)
+        # Nothing is gained where the boundaries that picks have found are an annotator's own.
+        sharpness, outliers = sharpness * sharper ** (1 - shared), outliers / selection
     offsets, floor = _offsets(calibration, sharpness), np.empty(n_classes, np.float32)
     for k in range(n_classes):
         floor[k] = outliers / (1 - outliers) * calibration.shares[k]
-    held_out_logits(mean, variance, precision, shift, offsets, sharpness, chances)
+    power = 1 - SHARED_DISCOUNT * shared
+    discount(offsets, likelihood, precision, power)
+    held_out_logits(mean, variance, precision, shift, offsets, power * sharpness, chances)
     confidence = join(chances, floor, likelihood, kept)
     arrays = mean, precision, shift, likelihood, sums, gold, kept, chances, offsets, floor
-    hidden = hidden_errors(fit.annotators) if len(fit.variances) > 1 else 0.0
-    errors = unseen, hidden, hidden * len(answers.items) / n
-    return Classes(*arrays, sharpness, 1.0, confidence, *errors)
+    errors = unseen, hidden, hidden * len(answers.items) / n, shared, selection
+    return Classes(*arrays, power * sharpness, power, confidence, *errors)
 
 
 @inner(inline=False)
@@ -104,10 +112,10 @@ def _offsets(calibration: Calibration, sharpness: float) -> np.ndarray:
 
 
 @inner(allocates=True, reorders=True)
-def _allow_for_selection(
+def _selection_effects(
     calibration: Calibration, logits: np.ndarray, variance: np.ndarray, precision: np.ndarray
 ) -> tuple[float, float]:
-    """Return the sharpness and the share of outliers for all items. `logits` are overwritten.
+    """Return a factor on the sharpness, and `Posterior.selection`. `logits` are overwritten.
 
     Leaving one out is harsh on items that were picked as uncertain and as central. So the
     calibration is relaxed by how much they differ in those ways from all items. With two classes,
@@ -126,7 +134,7 @@ def _allow_for_selection(
     central = min(max(of_all / of_answered * n_answered / n, 1.0), MAX_CENTRAL)
     sharper = uncertain**UNCERTAIN_POWER * central**CENTRAL_POWER
     doublings = min(math.log(len(logits) / 2) / math.log(2), 2.0)
-    return calibration.sharpness * sharper**doublings, calibration.outliers / uncertain
+    return sharper**doublings, uncertain
 
 
 @fusable_kernel(fastmath=True)

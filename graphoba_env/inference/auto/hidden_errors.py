@@ -3,6 +3,7 @@
 import math
 
 from ...compiled.jit import inner
+from .annotators.answers import Answers
 from .annotators.likelihood import Annotators, error_of
 from .priors import PRIORS
 
@@ -11,6 +12,7 @@ GOLD_ITEMS, PATCH_ERROR, PATCH_FORESEEN = (
     PRIORS.patch_error,
     PRIORS.patch_foreseen,
 )
+SHARED_GUESSES = PRIORS.shared_guesses
 
 
 @inner
@@ -31,6 +33,22 @@ def hidden_errors(annotators: Annotators) -> float:
 
 
 @inner
+def shared_errors(annotators: Annotators, n_items: int) -> float:
+    """Return how far the field has likely learnt one annotator's errors, from 0 to 1.
+
+    The prior expects some items to mislead. Those that the field does not find are absent, or
+    else shared by their neighbours, which is likelier if few answers look like guesses. Gold
+    tells the two apart, and the consensus takes over as the answers cover the items.
+    """
+    answers = annotators.confusions.answers
+    not_found = max(1 - annotators.misleading / annotators.expected_misleading, 0.0)
+    guesses = error_of(annotators) / (1 - 1 / len(answers.uses))
+    careful = math.exp(-((guesses / SHARED_GUESSES) ** 4))
+    unanswered = 1 - len(answers.items) / n_items
+    return not_found * careful * answers.concentration * _unchecked(answers) * unanswered
+
+
+@inner
 def unseen_share(annotators: Annotators) -> float:
     """Return the share of answered items that mislead the field as they do the annotators.
 
@@ -39,5 +57,10 @@ def unseen_share(annotators: Annotators) -> float:
     """
     answers = annotators.confusions.answers
     crowd = answers.compared * (1 - answers.concentration)
-    unchecked = GOLD_ITEMS / (GOLD_ITEMS + answers.n_gold)
-    return max(annotators.expected_misleading - annotators.misleading, 0.0) * crowd * unchecked
+    crowd *= _unchecked(answers)
+    return max(annotators.expected_misleading - annotators.misleading, 0.0) * crowd
+
+
+@inner
+def _unchecked(answers: Answers) -> float:
+    return GOLD_ITEMS / (GOLD_ITEMS + answers.n_gold)

@@ -36,7 +36,9 @@ class Posterior:
         kept: (N,) the share of its `chances` that an item keeps in its `marginals`.
         hidden_errors: how far errors are likely to lie in patches, from 0 to 1.
         consensus_weight: that, times the share of the items that are answered.
-        own_power: the power to which the consensus lowers all else.
+        shared_errors: how far the field has likely learnt one annotator's errors, from 0 to 1.
+        selection: how many times as doubtful the answered items are as all items, or 1 if less.
+        own_power: the power to which shared errors and the consensus lower all else.
         chances: (K, N) of each class, if the field is not misled along with the annotators.
         quirks: (K, N) the part of the prior mean that stands for a patchy source's own answers.
     """
@@ -56,7 +58,7 @@ class Posterior:
         self.mean, self.precision, self.shift, self.likelihood, self.sums = classes[:5]
         self.gold, self.kept, self.chances, self._offsets, self._floor = classes[5:10]
         self.sharpness, self.own_power, confidence, self._unseen = classes[10:14]
-        self.hidden_errors, self.consensus_weight = classes[14:]
+        self.hidden_errors, self.consensus_weight, self.shared_errors, self.selection = classes[14:]
         self._later, self._n_later = np.empty((SPARE_TERMS, 3), np.int64), np.zeros(1, np.int64)
         self._confidence = np.array([confidence])
         answers = fit.annotators.confusions.answers

@@ -94,12 +94,16 @@ class Priors:
     patch_noise: float = 5.0  # of an answer in the consensus, over the field's variance
     patch_discount: float = 0.66  # of an item's own logits, where all errors lie in patches
     patch_sharpness: float = 3.5  # of the consensus, over the log of the number of classes
+    shared_discount: float = 0.45  # of all logits, where the field has learnt an annotator's errors
+    shared_guesses: float = 0.19  # one who seems to guess more often has few errors left to share
 
     # The model's own error, as standard deviations of the logit of the accuracy.
     accuracy_spread: float = 0.3
-    accuracy_spread_one_item: float = 1.2  # falls with the root of the answered items
+    accuracy_spread_one_item: float = 3.2  # falls with the root of the answered items
+    prior_items: float = 5.0  # what the priors alone are worth, in answered items
     accuracy_spread_unchecked: float = 0.7  # where no answer can be checked
-    accuracy_spread_patches: float = 0.7
+    accuracy_spread_patches: float = 0.35
+    accuracy_spread_shared: float = 0.3  # where the field has learnt an annotator's errors
 
 
 PRIORS = Priors()

@@ -9,7 +9,7 @@ import numba
 from numba.core.compiler_lock import global_compiler_lock
 
 from .cache import KernelCache
-from .pipeline import InnerCompiler, KernelCompiler
+from .pipeline import InnerCompiler, KernelCompiler, ShortLoopCompiler
 
 Kernel = Any
 """A Numba dispatcher. What it accepts is settled when it is compiled, not by annotations."""
@@ -51,13 +51,18 @@ def kernel(
     """
     if function is None:
         return lambda function: kernel(function, allocates=allocates, **options)
-    options["pipeline_class"] = KernelCompiler
+    options.setdefault("pipeline_class", KernelCompiler)
     compiled = _njit(
         function, error_model="numpy", no_cfunc_wrapper=True, _nrt=allocates, **options
     )
     with suppress(RuntimeError):  # no source file or no writable folder: compile in each process
         compiled._cache = KernelCache(compiled)
     return compiled
+
+
+# For a kernel that makes no array and whose loops are short, as over a vertex's arcs. Unrolling
+# those would add branches to mispredict, and code to compile.
+short_loop_kernel = functools.partial(kernel, allocates=False, pipeline_class=ShortLoopCompiler)
 
 
 def inner(

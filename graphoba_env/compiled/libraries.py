@@ -12,7 +12,7 @@ from numba.core.codegen import CodeLibrary, JITCodeLibrary
 class KernelLibrary(JITCodeLibrary):
     """Holds a function that Python calls, with all that it calls in turn."""
 
-    counts_references = True
+    counts_references = unrolls = True
 
     def _optimize_functions(self, module: llvm.ModuleRef) -> None:
         module.data_layout = self._codegen._data_layout
@@ -23,9 +23,12 @@ class KernelLibrary(JITCodeLibrary):
             return
         # The first of Numba's two rounds of passes is there to prune reference counts. Level 3
         # takes a quarter longer than level 2, and makes our kernels no faster.
-        passes = self._codegen._module_pass_manager(opt=min(int(config.OPT), 2))
-        manager, *builder = passes if isinstance(passes, tuple) else [passes]  # Numba 0.61
-        manager.run(self._final_module, *builder)
+        options = llvm.create_pipeline_tuning_options(min(int(config.OPT), 2))
+        options.loop_vectorization = bool(config.LOOP_VECTORIZE)
+        options.slp_vectorization = bool(config.SLP_VECTORIZE)
+        options.loop_unrolling = self.unrolls
+        builder = llvm.create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 class InnerLibrary(KernelLibrary):

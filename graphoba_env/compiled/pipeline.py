@@ -19,12 +19,12 @@ from .libraries import InnerLibrary, KernelLibrary
 class KernelCompiler(Compiler):
     """Compiles a function that Python calls."""
 
-    library_class = KernelLibrary
+    library_class, unrolls = KernelLibrary, True
 
     def compile_extra(self, function: FunctionType) -> CompileResult:
         library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
         library.enable_object_caching()
-        library.counts_references = self.state.flags.nrt
+        library.counts_references, library.unrolls = self.state.flags.nrt, self.unrolls
         self.state.library = library
         with _without_collection(), _remembering_signatures():
             return super().compile_extra(function)
@@ -40,6 +40,12 @@ class KernelCompiler(Compiler):
         state = self.state
         has_closure = any(isinstance(item, CodeType) for item in state.func_id.code.co_consts)
         return [] if has_closure or state.flags.nrt else [untyped_passes.InlineClosureLikes]
+
+
+class ShortLoopCompiler(KernelCompiler):
+    """Compiles a function that Python calls, and unrolls none of its loops."""
+
+    unrolls = False
 
 
 class InnerCompiler(KernelCompiler):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled.addresses import Packed, copy_array, unpack
-from ..compiled.jit import Kernel, inner, kernel
+from ..compiled.jit import Kernel, inner, short_loop_kernel
 from ..compiled.references import by_reference
 from ..compiled.threads import Team, next_task
 from ..inference.bp import packed_models
@@ -146,7 +146,7 @@ def _for_each_copy(task: Callable[..., None]) -> Kernel:
             compiled(copies, i, unpack(copies.addresses[i], like), *args)
 
     share.__name__ = share.__qualname__ = task.__name__  # which names its file in the cache
-    return kernel(share, allocates=False, nogil=True)
+    return short_loop_kernel(share, nogil=True)
 
 
 @inner

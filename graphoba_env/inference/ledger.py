@@ -15,6 +15,7 @@ from .purse import Purse
 from .tally import Tally
 
 _answered_since = direct(kernels.pairs_answered_since)
+_INT64 = np.dtype(np.int64)
 # Agents read these views at every step, so they are made once. A copy must make its own.
 _CACHED_VIEWS = ("pairs", "action_mask", "counts", "n_labels")
 
@@ -93,10 +94,10 @@ class Ledger:
         if actions is None:
             return np.arange(self.n_actions)
         array = np.array(actions, ndmin=1)
+        if array.ndim == 1 and array.dtype is _INT64 and kernels.all_below(array, self.n_actions):
+            return array
         if array.ndim != 1 or array.dtype == bool:
             raise ValueError(f"actions must be a list of indices, got {actions!r}")
-        if array.dtype == np.int64 and kernels.all_below(array, self.n_actions):
-            return array
         if array.dtype == np.int8 and len(array) > 2 and np.array_equal(array, self.tally.mask):
             raise ValueError("actions must be indices, got the mask: pass mask.nonzero()[0]")
         return checks.indices("actions", array, self.n_actions, "an action")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compiled.intrinsics import seldom
-from ...compiled.jit import inner, kernel
+from ...compiled.jit import inner, short_loop_kernel
 from ...compiled.prefetch import AHEAD, prefetch_row
 from ...compiled.references import by_reference
 from ..dirichlet import log_evidence
@@ -97,7 +97,7 @@ def _publish_touched(state: State, step: int) -> float:
     return gain
 
 
-@kernel(allocates=False)
+@short_loop_kernel
 def forget(model: Model) -> bool:
     """Clear all labels. Return whether ties are the solution; if not, `solve_all` must follow."""
     state, tally = model.state, model.tally
@@ -124,7 +124,7 @@ def forget(model: Model) -> bool:
     return neutral
 
 
-@kernel(allocates=False)
+@short_loop_kernel
 def solve_all(model: Model) -> None:
     """Give every component a full solve, before any label."""
     for component in model.state.network.components:
@@ -145,7 +145,7 @@ def start_over(model: Model) -> None:
         _solve_all(model)
 
 
-@kernel(allocates=False)
+@short_loop_kernel
 def observe(model: Model, action: int, label: int) -> float:
     """Call `take_label` from Python."""
     return take_label(model.state, model.tally, action, label)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiled.jit import direct, inner, kernel
+from ...compiled.jit import direct, inner, short_loop_kernel
 from ..beliefs import Beliefs
 from ..watch import GainWatch
 from .state import INDEX, MessageNetwork, State
@@ -74,7 +74,7 @@ class LocalGainWatch(GainWatch):
         return int(self._state.status["work"][0])
 
 
-@kernel(allocates=False)
+@short_loop_kernel
 def _spread_staleness(
     network: MessageNetwork,
     changed: np.ndarray,

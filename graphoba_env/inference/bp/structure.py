@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compiled.jit import inner, kernel
+from ...compiled.jit import inner, short_loop_kernel
 from ...compiled.lanes import at_least
 from ...compiled.prefetch import AHEAD, prefetch_row
 from .state import INDEX, MessageNetwork
@@ -16,7 +16,7 @@ DENSE_ARCS, DENSE_STRENGTH, DENSE_VERTICES = 1000, 0.041, 4
 PATH = np.dtype([("vertex", INDEX), ("arc", INDEX), ("ahead", float), ("behind", float)])
 
 
-@kernel(allocates=False)
+@short_loop_kernel
 def study(
     network: MessageNetwork,
     edges: np.ndarray,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...compiled.jit import inner, kernel
+from ...compiled.jit import inner, short_loop_kernel
 from ..tally import Tally, item_of, posterior_after
 from .arithmetic import confidence, copy_row, margin, prepare, restore_field, send
 from .full_solve import full_solve
@@ -151,7 +151,7 @@ def _sample_hub(state: State, hub: int) -> float:
     return gain * (degree / SAMPLE - 1)
 
 
-@kernel(allocates=False)
+@short_loop_kernel
 def gains(model: Model, actions: np.ndarray, precisions: np.ndarray, out: np.ndarray) -> None:
     """Fill `out`, and replace each of `precisions` by the error that was reached."""
     state, tally = model.state, model.tally
@@ -162,7 +162,7 @@ def gains(model: Model, actions: np.ndarray, precisions: np.ndarray, out: np.nda
             precisions[row] = max(precisions[row], error)
 
 
-@kernel(allocates=False)
+@short_loop_kernel
 def guesses(model: Model, actions: np.ndarray, errors: np.ndarray, out: np.ndarray) -> None:
     """Fill `out` with guesses. In a small component it gets the gains, and `errors` gets 0."""
     state, tally = model.state, model.tally

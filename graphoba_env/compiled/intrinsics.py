@@ -78,4 +78,8 @@ def _extreme(beats: Callable[[float, float], bool]) -> Callable[..., float]:
     return extreme
 
 
-smaller, larger = _extreme(operator.lt), _extreme(operator.gt)
+# By Python's function and the number of its arguments.
+EXTREMES: dict[tuple[object, int], object] = {
+    (min, 2): _extreme(operator.lt),
+    (max, 2): _extreme(operator.gt),
+}

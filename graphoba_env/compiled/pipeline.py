@@ -4,15 +4,17 @@ import functools
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import CodeType, FunctionType
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
 
 from numba.core import ir, typed_passes, untyped_passes
 from numba.core.compiler import Compiler, CompileResult, StateDict
 from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
+from numba.core.ir_utils import build_definitions, get_definition, guard
 from numba.core.types import BaseFunction, Type
 from numba.core.typing import Context, Signature
 
-from .intrinsics import larger, smaller
+from .allocation import ALLOCATORS
+from .intrinsics import EXTREMES
 from .libraries import InnerLibrary, KernelLibrary
 
 
@@ -33,6 +35,8 @@ class KernelCompiler(Compiler):
         (manager,) = super().define_pipelines()
         needless = self.needless_passes()
         manager.passes = [entry for entry in manager.passes if entry[0] not in needless]
+        manager.add_pass_after(_UseIntrinsics, untyped_passes.IRProcessing)
+        manager.finalize()
         return [manager]
 
     def needless_passes(self) -> list[type]:
@@ -53,34 +57,45 @@ class InnerCompiler(KernelCompiler):
 
     library_class = InnerLibrary
 
-    def define_pipelines(self) -> list[PassManager]:
-        (manager,) = super().define_pipelines()
-        manager.add_pass_after(_InlineMinAndMax, untyped_passes.IRProcessing)
-        manager.finalize()
-        return [manager]
-
     def needless_passes(self) -> list[type]:
         fusing_array_expressions = [] if self.state.flags.nrt else [typed_passes.NopythonRewrites]
         return super().needless_passes() + fusing_array_expressions
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
-class _InlineMinAndMax(FunctionPass):
-    """Numba would compile `min` and `max` as functions, anew for each pair of types."""
+class _UseIntrinsics(FunctionPass):
+    """Replaces small functions that Numba would compile anew for each set of argument types."""
 
-    _name = "graphoba_inline_min_and_max"
+    _name = "graphoba_use_intrinsics"
 
     def __init__(self) -> None:
         super().__init__()
 
     def run_pass(self, state: StateDict) -> bool:
-        for block in state.func_ir.blocks.values():
-            for call in block.find_exprs("call"):
-                callee, *others = state.func_ir._definitions[call.func.name] or [None]
-                is_plain = isinstance(callee, ir.Global) and len(call.args) == 2 and not others
-                if is_plain and (callee.value is min or callee.value is max):
-                    callee.value = smaller if callee.value is min else larger
+        function = state.func_ir
+        # A user's kernel may take the least of dates, for which Numba has other rules.
+        intrinsics = ALLOCATORS | (EXTREMES if isinstance(state.library, InnerLibrary) else {})
+        for block in function.blocks.values():
+            for call in list(block.find_exprs("call")):
+                key = _named_function(function, call.func), len(call.args)
+                if key in intrinsics and not (call.kws or call.vararg):
+                    value = ir.Global("intrinsic", intrinsics[key], call.loc)
+                    call.func = block.scope.make_temp(call.loc)
+                    block.prepend(ir.Assign(value, call.func, call.loc))
+        function._definitions = build_definitions(function.blocks)
         return True
+
+
+def _named_function(function: ir.FunctionIR, variable: ir.Var) -> object:
+    """Return the built-in function that a variable holds, if it is a global or a module's."""
+    found = guard(get_definition, function, variable)
+    if isinstance(found, ir.Expr) and found.op == "getattr":
+        owner = guard(get_definition, function, found.value)
+        in_module = isinstance(owner, ir.Global) and isinstance(owner.value, ModuleType)
+        value = vars(owner.value).get(found.attr) if in_module else None
+    else:
+        value = found.value if isinstance(found, ir.Global) else None
+    return value if isinstance(value, BuiltinFunctionType) else None
 
 
 @contextmanager

@@ -154,3 +154,23 @@ def test_a_field_of_another_type_is_refused_even_in_a_direct_call(allocates, wro
     assert call(pair(2, np.array([1.0, 3.0]))) == 6
     with pytest.raises(TypeError, match="another type"):
         call(pair(2, wrong))
+
+
+def test_a_kernel_allocates_as_numpy_does():
+    def arrays(n, like):
+        np.full(n, 7.0).sum()  # leaves memory that is not zero
+        return (
+            np.zeros(n),
+            np.zeros((n, 2), np.int8),
+            np.zeros(3, like.dtype),
+            np.zeros((2, n), "float32"),
+            np.zeros(n, float),
+            np.zeros(n, dtype=np.bool_),
+            np.empty((0, n), np.uint32),
+        )
+
+    compiled, like = kernel(arrays), np.ones(1, np.int16)
+    for found, expected in zip(compiled(5, like), arrays(5, like), strict=True):
+        np.testing.assert_array_equal(found, expected, strict=True)
+    with pytest.raises(ValueError, match="negative dimensions"):
+        kernel(lambda n: np.zeros(n))(-1)

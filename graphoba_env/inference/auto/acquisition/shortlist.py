@@ -1,13 +1,14 @@
 """Exact scores for a few items that a random sketch has found promising."""
 
+import math
+
 import numpy as np
 
 from .scores import Scores
 
-# A list is shorter on a big graph, where its columns are dear.
-LENGTH, LENGTH_IF_BIG, BIG = 128, 64, 8000
+LENGTH = 64
 # A list serves more picks where each changes less: after many labels, or on a huge graph.
-MIN_PICKS, MAX_PICKS, LABELS_A_PICK, VERTICES_A_PICK = 8, 34, 40, 10_000
+MIN_PICKS, MAX_PICKS, VERTICES_A_PICK = 8, 34, 10_000
 # Noise in the log scores spreads a list out: the very best tend to be neighbours.
 SCATTER = 0.3
 
@@ -28,15 +29,14 @@ class Shortlist:
     def __init__(
         self, scores: Scores, factors: np.ndarray, n_labels: int, rng: np.random.Generator
     ) -> None:
-        picks = max(n_labels // LABELS_A_PICK, len(factors) // VERTICES_A_PICK, MIN_PICKS)
+        picks = max(MIN_PICKS + math.isqrt(n_labels // 2), len(factors) // VERTICES_A_PICK)
         self._picks_left = picks = min(picks, MAX_PICKS)
         vertices = rng.permutation(np.flatnonzero(factors))
-        length = LENGTH_IF_BIG if len(factors) > BIG else LENGTH
-        if len(vertices) > length:
-            rough = (scores.of_all(length // 4, rng) * factors)[vertices].astype(float)
+        if len(vertices) > LENGTH:
+            rough = (scores.of_all(LENGTH // 4, rng) * factors)[vertices].astype(float)
             noisy = np.log(rough + 1e-300) + SCATTER * rng.gumbel(size=len(rough))
             noisy[np.argpartition(-rough, picks)[:picks]] = np.inf
-            vertices = vertices[np.argpartition(-noisy, length)[:length]]
+            vertices = vertices[np.argpartition(-noisy, LENGTH)[:LENGTH]]
         self._vertices = vertices
         self.block = scores.plan.covariance.block(vertices)
 

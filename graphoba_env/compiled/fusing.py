@@ -40,7 +40,7 @@ def fusable_kernel(function: Callable[..., object] | None = None, fastmath: bool
     if function is None:
         return partial(fusable_kernel, fastmath=fastmath)
     options = {"fastmath": fastmath or INNER_OPTIONS["fastmath"]}
-    compiled = kernel(function, allocates=True, **options)
+    compiled = kernel(function, allocates=True, nogil=True, **options)
 
     @wraps(function)
     def call(*args: object) -> object:

@@ -39,9 +39,11 @@ _offer_core = numba.types.ExternalFunction("graphoba_yield", numba.int32())
 
 def for_each(function: Callable[[Task], object], tasks: Sequence[Task]) -> None:
     """Call `function` on each task, in any order. It returns or raises once all calls are over."""
-    if not tasks:
-        return
     left, n_threads = iter(tasks), min(len(tasks), max_threads(), MAX_THREADS)
+    if n_threads <= 1:
+        for task in tasks:
+            function(task)
+        return
 
     def work() -> None:
         _count(_in_python, 1)

@@ -9,10 +9,12 @@ import numpy as np
 from ....compiled.fusing import fusable_kernel, in_kernels
 from ....compiled.jit import inner, kernel
 from ....compiled.lanes import load_at, store_at
+from ....compiled.pool import for_each
 from ....compiled.prefetch import prefetch
 from .csr import Csr
 
 ENTRIES_AHEAD = 24
+ROWS_A_TASK = 20_000  # threads share a product of more
 # The floats in a cache line, and in half of one.
 LINE, HALF = 16, 8
 # Fewer floats than these stay in the first and in the second level of the cache.
@@ -40,12 +42,19 @@ def times(matrix: Csr, values: np.ndarray, rows: np.ndarray | None = None) -> np
     return out
 
 
+def _add_whole_product(out: np.ndarray, matrix: Csr, values: np.ndarray, rows: np.ndarray) -> None:
+    _gather(matrix.starts, matrix.columns, matrix.entries, rows, values, out)
+
+
+@in_kernels(_add_whole_product)
 def add_product(
     out: np.ndarray, matrix: Csr, values: np.ndarray, rows: np.ndarray | None = None
 ) -> None:
     """Add matrix[rows]·values to `out`."""
     rows = np.arange(len(out)) if rows is None else rows
-    gather(*matrix[:3], rows, np.ascontiguousarray(values, np.float32), out)
+    values = np.ascontiguousarray(values, np.float32)
+    parts = [slice(start, start + ROWS_A_TASK) for start in range(0, len(rows), ROWS_A_TASK)]
+    for_each(lambda part: _add_whole_product(out[part], matrix, values, rows[part]), parts)
 
 
 def add_transposed(
@@ -92,7 +101,7 @@ def _prefetch_row(dense: np.ndarray, columns: np.ndarray, at: np.uint64) -> None
 # Here and below, a row goes a line at a time, then half a line, then one float at a time.
 # Unsigned indices spare the test for negative ones.
 @fusable_kernel
-def gather(
+def _gather(
     starts: np.ndarray,
     columns: np.ndarray,
     entries: np.ndarray,
@@ -100,7 +109,6 @@ def gather(
     values: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Do `add_product` for kernels."""
     width = values.shape[1]
     for i in range(len(rows)):
         first, last = np.uint64(starts[rows[i]]), np.uint64(starts[rows[i] + 1])

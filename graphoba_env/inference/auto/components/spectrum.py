@@ -30,8 +30,8 @@ class Deflated(NamedTuple):
 
 @fusable
 def _deflated_product(operator: Deflated, vectors: np.ndarray) -> np.ndarray:
-    matrix, image = operator.matrix, products.zeros(len(vectors), vectors.shape[1])
-    products.gather(matrix.starts, matrix.columns, matrix.entries, operator.rows, vectors, image)
+    image = products.zeros(len(vectors), vectors.shape[1])
+    products.add_product(image, operator.matrix, vectors, operator.rows)
     products.deflate(image, operator.constant, operator.part, operator.n_parts)
     return image
 

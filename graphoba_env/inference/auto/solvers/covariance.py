@@ -44,7 +44,9 @@ class Covariance:
         """The variances are exact if the `root` of W is given, and otherwise sampled."""
         self._prior, self._system_of = prior, system_of
         self._start_from(answered, system)
-        if root is None:
+        if len(answered) == len(prior.diagonal):
+            variance = prior.diagonal  # the cavities below give them all
+        elif root is None:
             variance = sampled_variances(prior, answered, system)
         else:
             variance, width = prior.diagonal.copy(), max(CHUNK // prior.basis.n_rows, 16)

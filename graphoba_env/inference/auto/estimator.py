@@ -122,7 +122,7 @@ class Estimator:
         fit, low_rank, classes = fit_small(
             *start, basis.functions, means, codes, self.is_gold, rounds
         )
-        return Posterior(basis.names, fit, DenseCovariance(low_rank), classes, self.is_gold)
+        return Posterior(basis.names, fit, DenseCovariance(basis, low_rank), classes, self.is_gold)
 
     def _fit_large(
         self, basis: Basis, means: np.ndarray, log: Log, previous: Posterior | None, rounds: int
@@ -148,8 +148,7 @@ class Estimator:
         fit, system, items = fit_ep(
             start, gram.parts() if learn else gram, at_items, answers, rounds, learn
         )
-        covariance = covariance_of(basis, fit.variances, answers.items, system)
-        mean = covariance.fitted_mean(fit.dual)
+        covariance, mean = covariance_of(basis, fit.variances, answers.items, system, fit.dual)
         if len(means):
             mean += weighted_sum(fit.weights, means)
         classes = classes_of(fit, items, mean, covariance.diagonal)

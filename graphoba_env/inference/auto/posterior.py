@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from .sequential import Field
 from .solvers.block import Columns
 from .solvers.covariance import Covariance
 from .solvers.dense import SPARE_TERMS, DenseCovariance
+from .solvers.gram import MAX_DENSE
 
 CHANGING = *Classes._fields[:8], "_later", "_n_later", "_confidence"
 
@@ -134,7 +136,9 @@ class Posterior:
         """
         covariance, field = self.covariance, self.with_room(len(answers))
         if isinstance(covariance, DenseCovariance):
-            _observe_low_rank(field, covariance.with_room(len(answers)), answers)
+            # Setting the limit would cost a small graph as much as its answer does.
+            with BlasThreadsFor(len(self.gold)) if len(self.gold) > MAX_DENSE else nullcontext():
+                _observe_low_rank(field, covariance.with_room(len(answers)), answers)
             return
         vertices, values, coefficients = columns or covariance.columns(answers[:, 0].copy())
         with BlasThreadsFor(len(self.gold)):

@@ -10,7 +10,7 @@ import numpy as np
 from ....compiled.jit import inner, kernel
 from .. import link
 from ..annotators.answers import NO_GOLD
-from ..annotators.likelihood import items_from
+from ..annotators.likelihood import likelihoods
 from ..chances import MIN_KEPT
 from ..posterior import Posterior
 from ..priors import PRIORS
@@ -43,7 +43,7 @@ class Plan:
         change, softness, rivals, self.best, self.second = link.Uncertainty(*rows)
         self._novelty = np.ones(n, np.float32)
         if accuracy < 1 and len(answered := posterior.answered):
-            ratio = _change_of_answered(posterior) / (change[answered] + 1e-9)
+            ratio = _change_of_answered(posterior, answered) / (change[answered] + 1e-9)
             # A second answer adds less if it is likely to come from the same annotator, and among
             # many classes, where a slip seldom fits the field.
             discount = PRIORS.repeat_discount * (n_classes - 2) / (n_classes - 1)
@@ -101,25 +101,50 @@ class Plan:
         return (1 + self.covariance.diagonal[vertices]) / (1 + self._first_variance[vertices])
 
 
-def _change_of_answered(posterior: Posterior) -> np.ndarray:
+def _change_of_answered(posterior: Posterior, answered: np.ndarray) -> np.ndarray:
     """The expected squared change in the answered items' chances from one more answer.
 
     It can only tell the apparent class, and only that of an item which is not ambiguous.
     """
-    annotators, answered = posterior.fit.annotators, posterior.answered
-    gold, misleading = posterior.gold[answered], annotators.misleading
-    items = items_from(annotators, posterior.sums.take(answered, axis=1), gold)
-    others = posterior.chances[:, answered] / np.maximum(items.likelihood, 1e-30)
-    others *= (1 - misleading) / others.sum(axis=0)
-    prior = others + misleading * annotators.shares[:, None]
-    apparent = prior * items.apparent
-    total = apparent.sum(axis=0)
-    faithful = (others * items.apparent).sum(axis=0) / total
-    clear = (prior * items.clear).sum(axis=0) / total
-    right = annotators.shares @ annotators.confusions.pooled.diagonal()
-    accuracy = (clear * right + (1 - clear) / len(prior)).astype(np.float32)
-    change = link.uncertainty((apparent / total).astype(np.float32, order="C"), accuracy)[0]
-    return change * faithful**2 * (gold == NO_GOLD)
+    annotators = posterior.fit.annotators
+    right = annotators.shares.dot(annotators.confusions.pooled.diagonal())
+    own = posterior.sums.take(answered, axis=1), posterior.gold[answered]
+    chances = posterior.chances.take(answered, axis=1)
+    return _change_from_another(chances, *own, right, *annotators[1:4])
+
+
+@kernel
+def _change_from_another(
+    chances: np.ndarray,
+    sums: np.ndarray,
+    gold: np.ndarray,
+    right: float,
+    shares: np.ndarray,
+    ambiguous: float,
+    misleading: float,
+) -> np.ndarray:
+    apparent, clear, likelihood = likelihoods(sums, gold, shares, ambiguous, misleading)
+    n_classes, n = chances.shape
+    accuracy, weights, others = np.empty(n, np.float32), np.empty(n), np.empty(n_classes)
+    for item in range(n):
+        scale = total = faithful = is_clear = 0.0
+        for k in range(n_classes):
+            others[k] = chances[k, item] / max(likelihood[k, item], 1e-30)
+            scale += others[k] / (1 - misleading)
+        for k in range(n_classes):
+            prior = others[k] / scale + misleading * shares[k]
+            faithful += others[k] / scale * apparent[k, item]
+            is_clear += prior * clear[k, item]
+            apparent[k, item] *= prior
+            total += apparent[k, item]
+        for k in range(n_classes):
+            chances[k, item] = apparent[k, item] / total
+        accuracy[item] = is_clear / total * right + (1 - is_clear / total) / n_classes
+        weights[item] = (faithful / total) ** 2 * (gold[item] == NO_GOLD)
+    change = link.uncertainty(chances, accuracy)
+    for item in range(n):
+        weights[item] *= change[0, item]
+    return weights
 
 
 @kernel(allocates=False)

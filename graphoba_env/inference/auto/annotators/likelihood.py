@@ -102,12 +102,6 @@ def explain(annotators: Annotators, answers: Answers) -> Items:
     return Items(sums, apparent, clear, likelihood)
 
 
-def items_from(annotators: Annotators, sums: np.ndarray, gold: np.ndarray) -> Items:
-    """Return the likelihoods of items whose `Items.sums` and gold classes are given."""
-    shares, ambiguous, misleading = annotators[1:4]
-    return Items(sums, *likelihoods(sums, gold, shares, ambiguous, misleading))
-
-
 @inner(allocates=True)
 def em_step(
     annotators: Annotators, answers: Answers, items: Items, chances: np.ndarray

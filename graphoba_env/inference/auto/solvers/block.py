@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from ....compiled.fusing import fusable_kernel
 from ....compiled.jit import kernel
+from ..components.basis import random_signs
 
 _NONE = np.zeros(0, np.float32)
 
@@ -55,6 +57,19 @@ def shrink_diagonal(diagonal: np.ndarray, values: np.ndarray, weights: np.ndarra
         for vertex in range(len(diagonal)):
             less = diagonal[vertex] - weights[term] * values[term, vertex] ** 2
             diagonal[vertex] = max(less, np.float32(0.1) * diagonal[vertex])
+
+
+def sketched_squares(
+    times: Callable[[np.ndarray], np.ndarray],
+    weights: np.ndarray,
+    width: int,
+    rng: np.random.Generator,
+) -> np.ndarray:
+    """Estimate Σᵤ weights[u]·C[u, v]² for every v, where `times` multiplies by C."""
+    values = random_signs(rng, len(weights), width)
+    values *= np.sqrt(weights / width, dtype=np.float32)[:, None]
+    values = times(values)
+    return np.einsum("ij,ij->i", values, values)
 
 
 class Block:

@@ -8,8 +8,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..blas_threads import BlasThreadsFor
-from ..components.basis import ALL, Prior, Rows, random_signs
-from .block import Block, Column, Columns, shrink_diagonal
+from ..components.basis import ALL, Prior, Rows
+from .block import Block, Column, Columns, shrink_diagonal, sketched_squares
 from .gram import Gram
 from .iterative import System, sampled_variances
 
@@ -58,11 +58,7 @@ class Covariance:
         variance[answered] = cavity / (1 + system.precision * cavity)
         self.diagonal = variance
 
-    def fitted_mean(self, dual: np.ndarray) -> np.ndarray:
-        """Return the (K, N) matrix dual·K[answered]. Call it before any `shrink`."""
-        return np.ascontiguousarray(self._prior.times(dual.T, self._rows).T)
-
-    def times(self, values: np.ndarray, rows: Rows) -> np.ndarray:
+    def times(self, values: np.ndarray, rows: Rows = ALL) -> np.ndarray:
         """Return the (N, P) matrix C[:, rows]·values."""
         weights = self._prior.weights(values, rows)
         weights -= self._prior.weights(self._explained(weights), self._rows)
@@ -86,10 +82,7 @@ class Covariance:
         self, weights: np.ndarray, width: int, rng: np.random.Generator
     ) -> np.ndarray:
         """Estimate Σᵤ weights[u]·C[u, v]² for every v, from `width` random products."""
-        values = random_signs(rng, len(weights), width)
-        values *= np.sqrt(weights / width, dtype=np.float32)[:, None]
-        values = self.times(values, ALL)
-        return np.einsum("ij,ij->i", values, values)
+        return sketched_squares(self.times, weights, width, rng)
 
     def column(self, vertex: int, block: Block | None = None) -> Column:
         """Return C[:, vertex]. A `block` that has followed every `shrink` may hold it."""

@@ -1,4 +1,4 @@
-"""The posterior covariance of a small graph's field, with a whole row for each answer."""
+"""The posterior covariance of the field, with a whole row for each answer."""
 
 from __future__ import annotations
 
@@ -9,14 +9,16 @@ import numpy as np
 
 from ....compiled.addresses import Packed
 from ....compiled.blas import add_times, narrowed
-from ....compiled.fusing import fusable
-from ....compiled.jit import direct, inner, kernel
+from ....compiled.fusing import fusable, fusable_kernel
+from ....compiled.jit import direct, kernel
 from ....compiled.references import by_reference
 from ..blas_threads import BlasThreadsFor
+from ..components.basis import Basis, Prior
 from ..components.functions import Functions, kernel_rows
 from ..components.spectrum import eigenvectors
-from .block import Block, Column, shrink_diagonal
+from .block import Block, Column, shrink_diagonal, sketched_squares
 from .exact import ExactSystem, times_lower
+from .gram import MAX_DENSE
 
 SPARE_TERMS = 16
 UNKNOWN = -1  # a term does not note its vertex
@@ -39,8 +41,8 @@ class DenseCovariance:
 
     _packed: Packed | None = None
 
-    def __init__(self, low_rank: LowRank) -> None:
-        self._low_rank, self.diagonal = low_rank, low_rank.diagonal
+    def __init__(self, basis: Basis, low_rank: LowRank) -> None:
+        self._basis, self._low_rank, self.diagonal = basis, low_rank, low_rank.diagonal
 
     @property
     def latest(self) -> tuple[Column, float]:
@@ -52,9 +54,13 @@ class DenseCovariance:
         """Return C[:, vertices]."""
         return Block(vertices, self._rows(vertices).T.copy())
 
-    def weighted_squares(self, weights: np.ndarray, width: int, rng: object) -> np.ndarray:
-        """Return Σᵤ weights[u]·C[u, v]² for every v, exactly."""
-        return weights @ np.square(self._rows(np.arange(len(weights))))
+    def weighted_squares(
+        self, weights: np.ndarray, width: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Return Σᵤ weights[u]·C[u, v]² for every v: exactly, or from `width` random products."""
+        if len(weights) <= MAX_DENSE:
+            return weights @ np.square(self._rows(np.arange(len(weights))))
+        return sketched_squares(self._times, weights, width, rng)
 
     def column(self, vertex: int, block: Block | None = None) -> Column:
         """Return C[:, vertex]."""
@@ -68,12 +74,16 @@ class DenseCovariance:
         """Return the address of the `LowRank`, which has room for so many more terms."""
         old = self._low_rank
         if (n_terms := old.n_terms.item()) + n_more > len(old.weights):
-            terms, weights = old.terms[:n_terms], old.weights[:n_terms]
+            terms, weights = self._terms()
             if n_terms > 2 * len(self.diagonal):  # no more terms than vertices are independent
                 weights, vectors = eigenvectors(terms.T * weights @ terms)
                 terms, old.n_terms[0] = vectors.T, len(weights)
             size = 2 * len(weights) + n_more
-            terms, weights = np.resize(terms, (size, terms.shape[1])), np.resize(weights, size)
+            spare = np.empty((size - len(terms), terms.shape[1]), np.float32)
+            terms, weights = (
+                np.ascontiguousarray(np.vstack([terms, spare])),
+                np.resize(weights, size),
+            )
             self._low_rank, self._packed = old._replace(terms=terms, weights=weights), None
         if self._packed is None:
             self._packed = Packed(self._low_rank, None)
@@ -83,19 +93,33 @@ class DenseCovariance:
         """Return a copy that can `shrink` without changing this one."""
         return copy.copy(self)
 
-    def __getstate__(self) -> LowRank:
-        return self._low_rank
+    def __getstate__(self) -> tuple[Basis, LowRank]:
+        # A copy shares the terms, which never change, and has no room beyond them.
+        terms, weights = self._terms()
+        return self._basis, self._low_rank._replace(terms=terms, weights=weights)
 
-    def __setstate__(self, low_rank: LowRank) -> None:
-        self._low_rank = LowRank(*low_rank[:2], *map(np.array, low_rank[2:]))
-        self.diagonal = self._low_rank.diagonal
+    def __setstate__(self, state: tuple[Basis, LowRank]) -> None:
+        self._basis, (functions, variances, diagonal, terms, weights, n_terms) = state
+        terms, weights = (np.require(array, requirements="W") for array in (terms, weights))
+        self.diagonal = np.array(diagonal)
+        self._low_rank = LowRank(
+            functions, variances, self.diagonal, terms, weights, np.array(n_terms)
+        )
+
+    def _terms(self) -> tuple[np.ndarray, np.ndarray]:
+        n_terms = self._low_rank.n_terms.item()
+        return self._low_rank.terms[:n_terms], self._low_rank.weights[:n_terms]
+
+    def _times(self, values: np.ndarray) -> np.ndarray:
+        (terms, weights), prior = self._terms(), Prior(self._basis, self._low_rank.variances)
+        return prior.times(values) - terms.T @ (weights[:, None] * (terms @ values))
 
     def _rows(self, vertices: np.ndarray) -> np.ndarray:
         with BlasThreadsFor(len(self.diagonal)):
             return _covariance_rows(self.with_room(0), vertices)
 
 
-@inner(allocates=True, reorders=True)
+@fusable_kernel(fastmath=True)
 def low_rank_of(
     functions: Functions,
     variances: np.ndarray,

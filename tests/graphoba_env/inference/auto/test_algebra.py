@@ -1,18 +1,18 @@
 """Each matrix-free path against dense linear algebra."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from planted import planted
 from scipy import sparse
 from scipy.spatial import KDTree
 
-import graphoba_env as oba
 from graphoba_env.inference.auto.components import basis_of, csr, products
 from graphoba_env.inference.auto.components.basis import Prior
 from graphoba_env.inference.auto.components.neighbours import nearest_neighbours
 from graphoba_env.inference.auto.components.spectrum import leading_eigenvectors
 from graphoba_env.inference.auto.solvers import choice, covariance, gram, iterative
-from graphoba_env.inference.auto.solvers.dense import DenseCovariance, low_rank_of
 
 N = 150
 LABELLED = np.arange(0, N, 3)
@@ -47,19 +47,21 @@ def _as_on_a_large_graph(monkeypatch):
     monkeypatch.setattr(gram, "MAX_DENSE", 0)
 
 
+def covariance_for(prior, system, low_rank=False):
+    with patch.object(choice, "MAX_LOW_RANK", (N * low_rank, N)):
+        dual = np.zeros((2, len(LABELLED)))
+        return choice.covariance_of(prior.basis, prior.variances, LABELLED, system, dual)[0]
+
+
 def small_covariance(prior):
-    dual, mean = np.zeros((2, len(LABELLED))), np.zeros((2, N), np.float32)
-    fitted = prior.variances, LABELLED, system_for(prior), dual, mean
-    return DenseCovariance(_low_rank_of(prior.basis.functions, *fitted))
+    return covariance_for(prior, system_for(prior), low_rank=True)
 
 
-@oba.kernel
-def _low_rank_of(*args):
-    return low_rank_of(*args)
-
-
-def covariance_for(prior, system):
-    return choice.covariance_of(prior.basis, prior.variances, LABELLED, system)
+def test_a_sketch_of_low_rank_terms_estimates_the_weighted_squares(prior, monkeypatch):
+    monkeypatch.setattr("graphoba_env.inference.auto.solvers.dense.MAX_DENSE", 0)
+    weights, rng = np.linspace(0, 1, N), np.random.default_rng(0)
+    expected = weights @ conditioned(dense(prior), LABELLED, PRECISION)[0] ** 2
+    assert np.allclose(small_covariance(prior).weighted_squares(weights, 4000, rng), expected, 0.15)
 
 
 def test_a_small_graphs_whole_matrix_follows_answers(prior):

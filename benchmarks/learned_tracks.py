@@ -1,4 +1,4 @@
-"""`learned` against the hand-made agents on each track, on the suite's reserved seeds.
+"""`learned` against the hand-made agents on the track `crowds`, on the suite's reserved seeds.
 
 `market` trains its agents first, in the folder `out`, and goes on from what it finds there.
 """
@@ -18,7 +18,6 @@ from .page import Output
 MARKET = "GraphOBA-Market-v0"
 REAL_CROWDS = [f"GraphOBA-{name}-v0" for name in ("CoraGPT", "Music", "ZenCrowd", "Product", "RTE")]
 HAND_MADE = ["margin", "probe", "auto"]
-ON_GRAPHS = ["entropy", "margin", "degree", "pagerank", "age", "featprop", "grain", "sigma_opt"]
 
 
 def market(
@@ -52,17 +51,6 @@ def market(
 def real_crowds(seeds: int = 3) -> Output:
     board = oba.benchmark(["learned"], REAL_CROWDS, seeds, references=["probe", "auto"])
     yield from _scores(board, "auto")
-
-
-def graphs(quick: bool = True) -> Output:
-    references = [*ON_GRAPHS, "auto"]
-    board = oba.benchmark(["learned"], track="graphs", quick=quick, references=references)
-    yield from _scores(board, "auto")
-
-
-def paper(quick: bool = True) -> Output:
-    board = oba.benchmark(["learned"], track="paper", quick=quick, references=["exp"])
-    yield from _scores(board, "exp")
 
 
 def gpt_or_expert(seeds: int = 8) -> Output:

@@ -16,8 +16,6 @@ SECTIONS = {
     "learned-market": "learned_tracks:market",
     "learned-crowds": "learned_tracks:real_crowds",
     "learned-gpt": "learned_tracks:gpt_or_expert",
-    "learned-graphs": "learned_tracks:graphs",
-    "learned-paper": "learned_tracks:paper",
     "learned-shipped": "learned_quality:shipped",
     "learned-scratch": "learned_quality:scratch",
     "learned-tree": "learned_quality:tree",

@@ -46,6 +46,7 @@ class Selection:
         self._shortlist: Shortlist | None = None
         self._n_asked_again = 0
         one_step_ago = earlier and earlier._n_labels == earlier._n_seen == self._n_seen - 1
+        self._one_by_one = bool(one_step_ago)
         if earlier and one_step_ago and earlier._posterior is posterior and earlier._shortlist:
             self._shortlist = earlier._shortlist
             self._shortlist.block.shrink(*posterior.covariance.latest)
@@ -60,7 +61,9 @@ class Selection:
             return vertex
         if not (self._shortlist and self._shortlist.can_serve(factors)):
             self._shortlist = None  # two at once would set the peak of memory
-            self._shortlist = Shortlist(self._scores, factors, self._n_labels, self._rng)
+            self._shortlist = Shortlist(
+                self._scores, factors, self._n_labels, self._rng, self._one_by_one
+            )
         return self._shortlist.pick(self._scores, factors)
 
     def send(self, vertex: int, with_gain: bool = False) -> float:

@@ -6,9 +6,11 @@ import numpy as np
 
 from .scores import Scores
 
-LENGTH = 64
+# A list is shorter on a big graph, where its columns are dear, and where each answer arrives before
+# the next pick. A batch needs more choice, since its picks must differ.
+LENGTH, SHORT_LENGTH, BIG = 128, 64, 8000
 # A list serves more picks where each changes less: after many labels, or on a huge graph.
-MIN_PICKS, MAX_PICKS, VERTICES_A_PICK = 8, 34, 10_000
+MIN_PICKS, MAX_PICKS, LABELS_A_PICK, VERTICES_A_PICK = 8, 34, 40, 10_000
 # Noise in the log scores spreads a list out: the very best tend to be neighbours.
 SCATTER = 0.3
 
@@ -21,22 +23,30 @@ class Shortlist:
         factors: (N,) what multiplies each item's score; 0 where it cannot be sent out.
         n_labels: The answers so far.
         rng: For the sketch, and for ties.
+        one_by_one: Whether each answer arrives before the next pick.
 
     Attributes:
         block: the columns. Call its `shrink` whenever C shrinks.
     """
 
     def __init__(
-        self, scores: Scores, factors: np.ndarray, n_labels: int, rng: np.random.Generator
+        self,
+        scores: Scores,
+        factors: np.ndarray,
+        n_labels: int,
+        rng: np.random.Generator,
+        one_by_one: bool,
     ) -> None:
-        picks = max(MIN_PICKS + math.isqrt(n_labels // 2), len(factors) // VERTICES_A_PICK)
+        picks = MIN_PICKS + one_by_one * math.isqrt(n_labels // 2)
+        picks = max(picks, n_labels // LABELS_A_PICK, len(factors) // VERTICES_A_PICK)
         self._picks_left = picks = min(picks, MAX_PICKS)
         vertices = rng.permutation(np.flatnonzero(factors))
-        if len(vertices) > LENGTH:
-            rough = (scores.of_all(LENGTH // 4, rng) * factors)[vertices].astype(float)
+        length = SHORT_LENGTH if one_by_one or len(factors) > BIG else LENGTH
+        if len(vertices) > length:
+            rough = (scores.of_all(length // 4, rng) * factors)[vertices].astype(float)
             noisy = np.log(rough + 1e-300) + SCATTER * rng.gumbel(size=len(rough))
             noisy[np.argpartition(-rough, picks)[:picks]] = np.inf
-            vertices = vertices[np.argpartition(-noisy, LENGTH)[:LENGTH]]
+            vertices = vertices[np.argpartition(-noisy, length)[:length]]
         self._vertices = vertices
         self.block = scores.plan.covariance.block(vertices)
 

@@ -122,7 +122,8 @@ def _from_object(source: Source, name: str, roles: Sequence[str], options: ReadO
         key = "worker" if "price" in roles else "vertex"
         keys, values = (object_array(pair[at] for pair in source.items()) for at in (0, 1))
         frame = pd.DataFrame({key: keys, roles[-1]: values})
-        return _from_frame(frame, name, replace(options, columns={}, annotator_columns=()))
+        table = _from_frame(frame, name, replace(options, columns={}, annotator_columns=()))
+        return replace(table, is_mapping=True)
     if (matrix := as_matrix(source)) is not None:
         source = matrix.toarray() if isinstance(matrix, sparse.csr_array) else matrix
     elif hasattr(source, "columns") and not isinstance(source, pd.DataFrame):

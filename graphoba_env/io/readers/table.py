@@ -83,6 +83,7 @@ class Table:
     has_header: bool = True
     has_index: bool = False
     unit: str = "line"
+    is_mapping: bool = False  # a dict or a Series, whose columns' names are ours and not the user's
     _columns: dict[int, TextColumn] = field(default_factory=dict)  # shared by `keep`
 
     def __len__(self) -> int:
@@ -212,6 +213,8 @@ class Table:
 
     def report(self, roles: Mapping[str, int | Sequence[int]]) -> None:
         """Say which column took which role, as a warning unless names settled them all."""
+        if self.is_mapping:
+            return
         spans = {role: [at] if isinstance(at, int) else at for role, at in roles.items()}
         said = [f"{role} = {examples(map(self.title, ats), 3)}" for role, ats in spans.items()]
         used = {at for ats in spans.values() for at in ats}

@@ -94,4 +94,5 @@ def _framed(command: Callable[..., object]) -> Callable[..., object]:
 
 @functools.cache
 def _say_compiling() -> None:
-    print("Compiling kernels; later runs reuse them.", file=sys.stderr, flush=True)
+    notice = "Compiling for this kind of input, once. That can take half a minute."
+    print(notice, file=sys.stderr, flush=True)

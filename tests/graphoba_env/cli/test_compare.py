@@ -4,6 +4,7 @@ import sys
 from importlib.metadata import EntryPoint
 from types import SimpleNamespace
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -36,6 +37,22 @@ def test_help_loads_nothing_heavy():
     shown = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "compare" in shown
     assert shown.endswith("set()\n")
+
+
+def test_a_command_says_once_that_it_compiles_and_for_how_long(tmp_path):
+    code = (
+        "from graphoba_env.cli.app import _framed; from graphoba_env.compiled.jit import kernel\n"
+        "@kernel\ndef double(x):\n    return 2 * x\n"
+        "_framed(lambda: (double(1), double(1.0)))()"
+    )
+    (tmp_path / "command.py").write_text(code)
+    settings = {"env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, "cwd": tmp_path}
+    first_run, second_run = (
+        subprocess.run([sys.executable, "command.py"], capture_output=True, check=True, **settings)
+        for _ in range(2)
+    )
+    assert first_run.stderr.count(b"can take half a minute") == 1
+    assert not second_run.stderr
 
 
 def test_no_arguments_compare_the_four_agents(graphoba, tmp_path):
@@ -93,6 +110,14 @@ def test_a_users_graph_and_a_users_answers(graphoba, tmp_path):
 
     assert accuracy("--graph edges.csv --worker-accuracy 1 --budget 4") == "1.000"
     assert accuracy("--answers answers.csv --budget 4") == "0.750"
+
+
+def test_an_attribute_as_the_truth_has_no_columns_to_report(graphoba):
+    nx.write_graphml(nx.karate_club_graph(), "club.graphml")
+    result = graphoba("compare -a uniform --graph club.graphml --truth club --coupling 0.51")
+    assert result.exit_code == 0, result.stderr
+    assert "club.graphml: vertices go by their ids" in result.stderr
+    assert "gold" not in result.stderr
 
 
 def test_a_users_problem_is_tried_with_the_method_of_suggest(graphoba, tmp_path, monkeypatch):

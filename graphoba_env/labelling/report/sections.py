@@ -115,8 +115,8 @@ def _map(fitted: Fitted, predictions: np.ndarray) -> Iterator[Html]:
     placed_by = " and ".join(kind for kind, used in kinds.items() if used) or "answers"
     sample = f" These are {n_shown:,} drawn at random." if n_shown < len(predictions) else ""
     yield _note(
-        f"Items are close where their {placed_by} are alike. Pale ones are doubtful, and labelled "
-        f"ones have a rim. Point at one to read it.{sample}"
+        f"Items are placed by their {placed_by}, with related ones close together. Pale ones are "
+        f"doubtful, and labelled ones have a rim. Point at one to read it.{sample}"
     )
     colours = class_colours(len(inputs.classes))
     yield tag("p", *map(_with_dot, inputs.classes, colours), class_="key")

@@ -31,6 +31,7 @@ SECTIONS = {
     "auto-planetoid": "auto.citations:planetoid",
     "auto-accuracy": "auto.citations:two_classes",
     "auto-robustness": "auto.robustness:rows",
+    "auto-claims": "auto.claims:rows",
     "graphlearning": "auto.graphlearning:rows",
     "text-features": "reading:text_quality",
     # Labelling campaigns

@@ -31,7 +31,7 @@ def draw_beliefs(
     highlighted: ArrayLike = (),
     title: str = "",
     class_names: Sequence[str] | None = None,
-    highlight_name: str = "last action",
+    highlight_name: str | None = "last action",
     positions: np.ndarray | None = None,
 ) -> None:
     """Draw each vertex in its predicted class's colour and shape, deeper with confidence.
@@ -73,7 +73,7 @@ def draw_beliefs(
     axes.set_axis_off()
 
 
-def _add_legend(figure: Figure, names: Sequence[str], highlight_name: str) -> float:
+def _add_legend(figure: Figure, names: Sequence[str], highlight_name: str | None) -> float:
     """Add a key to every class, and return the share of the figure's height that it takes."""
     from matplotlib.lines import Line2D
 
@@ -81,10 +81,13 @@ def _add_legend(figure: Figure, names: Sequence[str], highlight_name: str) -> fl
         return Line2D([], [], ls="", marker=marker, ms=0.9 * points, mfc=face, mec=edge)
 
     points = 9 if len(names) <= 24 else 6
-    labels = [*(_shortened(str(name), 28) for name in names), "labelled", highlight_name]
+    labels = [*(_shortened(str(name), 28) for name in names), "labelled"]
     places = [divmod(c, len(COLOURS)) for c in range(len(names))]
     dots = [dot(MARKERS[shape], COLOURS[colour], "none") for shape, colour in places]
-    dots += [dot("o", "none", "black"), dot("o", "none", "#7B1FA2")]
+    dots.append(dot("o", "none", "black"))
+    if highlight_name:
+        labels.append(highlight_name)
+        dots.append(dot("o", "none", "#7B1FA2"))
     width, height = 72 * figure.get_size_inches() / points  # in lines of text
     columns = max(1, int(width / (0.56 * max(map(len, labels)) + 2.5)))
     tight = {"handlelength": 1, "handletextpad": 0.5, "columnspacing": 1}

@@ -31,6 +31,7 @@ def draw(path: FilePath, fitted: Fitted, suggested: ArrayLike = ()) -> None:
     title = f"Vertices: {graph.n_vertices:,}   Labels: {len(answers.items):,}"
     figure = Figure(figsize=(8, 8), dpi=150)
     places = None if graph.n_edges else positions(fitted, np.arange(graph.n_vertices))
-    draw_beliefs(figure, fitted.beliefs, suggested, title, names, "suggested", places)
+    key = "suggested" if np.size(suggested) else None
+    draw_beliefs(figure, fitted.beliefs, suggested, title, names, key, places)
     with new_file(path) as temporary:
         figure.savefig(temporary, bbox_inches="tight")

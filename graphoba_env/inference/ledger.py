@@ -1,9 +1,8 @@
 """The bookkeeping that is the same under every belief model."""
 
 import copy
-import operator
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike
 from .. import annotators, checks
 from ..compiled.jit import direct
 from . import tally as kernels
+from .pickling import KeptWritable
 from .purse import Purse
 from .tally import Tally
 
@@ -20,7 +20,7 @@ _INT64 = np.dtype(np.int64)
 _CACHED_VIEWS = ("pairs", "action_mask", "counts", "n_labels")
 
 
-class Ledger:
+class Ledger(KeptWritable):
     """The facts of an episode: what is on offer, what was paid, what is out and what came back.
 
     It is the base of `Beliefs`, and holds no opinion of any class. N counts the items, K the
@@ -208,9 +208,7 @@ class Ledger:
         return copy.deepcopy(self)
 
     def __setstate__(self, state: dict[str, object]) -> None:
-        for name, value in state.items():
-            if name not in _CACHED_VIEWS:
-                self.__dict__[name] = _writable(value)
+        super().__setstate__({name: state[name] for name in state if name not in _CACHED_VIEWS})
         for name in ("labelable", "prices", "gold", "given"):
             if (array := getattr(self, name)) is not None:
                 setattr(self, name, checks.read_only(array))
@@ -249,13 +247,3 @@ class Ledger:
             raise ValueError(
                 f"budget={self.budget} buys nothing: the cheapest answer costs {cheapest:g}"
             )
-
-
-def _writable(value: object) -> object:
-    """Copy the read-only arrays that joblib, Dask and Ray hand over: kernels write to them."""
-    if isinstance(value, np.ndarray):
-        return np.require(value, requirements=("ALIGNED", "WRITEABLE", "ENSUREARRAY"))
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        fields: list[Any] = [_writable(field) for field in value]
-        return value if all(map(operator.is_, fields, value)) else type(value)(*fields)
-    return value

@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from ..pickling import KeptWritable
 from .annotators.answers import Answers, Log, grouped
 from .chances import classes_of
 from .components.basis import Basis
@@ -31,7 +32,7 @@ MAX_TOGETHER = 30
 NO_SITES = Sites(np.zeros(0, np.float32), *np.zeros((2, 0, 0), np.float32))
 
 
-class Estimator:
+class Estimator(KeptWritable):
     """Fits a growing log again and again, each time starting from the last fit if it can.
 
     Args:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import copy
 from contextlib import nullcontext
 
 import numpy as np
 
 from ...compiled.addresses import Packed
 from ...compiled.jit import direct, kernel
+from ..pickling import KeptWritable
 from . import link, sequential
 from .blas_threads import BlasThreadsFor
 from .chances import Classes, held_out_logits, join, write_marginals
@@ -25,7 +25,7 @@ _observe_low_rank = direct(kernel(sequential.observe_low_rank))
 _refit_sites = direct(kernel(sequential.refit_sites))
 
 
-class Posterior:
+class Posterior(KeptWritable):
     """The posterior of the field, and the classes that follow from it.
 
     Arrays have a column an item. The site of an item is exp(shift·f − precision·f²/2).
@@ -154,15 +154,13 @@ class Posterior:
 
     def copy(self) -> Posterior:
         """Return a copy that can `observe` without changing this one."""
-        return copy.copy(self)
+        twin, own = Posterior.__new__(Posterior), vars(self)
+        vars(twin).update(own, _packed=None)
+        vars(twin).update((name, own[name].copy()) for name in (*CHANGING, "covariance"))
+        return twin
 
     def __getstate__(self) -> dict[str, object]:
         return self.__dict__ | {"_packed": None}
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        # A copy owns the arrays that kernels write to. Joblib would hand them over read-only.
-        self.__dict__.update(state, **{name: np.array(state[name]) for name in CHANGING})
-        self.covariance = self.covariance.copy()
 
     @property
     def sites(self) -> Sites:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from ...pickling import KeptWritable
 from ..priors import PRIORS, LogNormal
 from . import csr, products
 from .csr import Csr
@@ -35,7 +36,7 @@ class Component(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Basis:
+class Basis(KeptWritable):
     """A matrix F with a row a vertex and a column a basis function: dense ones, then sparse ones.
 
     A field is F·w. With independent weights w its covariance is F·diag(variances)·Fᵀ.
@@ -153,6 +154,9 @@ class Basis:
     def by_function(self) -> Csr:
         """The sparse functions, a row each."""
         return csr.transposed(self.local)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def __deepcopy__(self, memo: dict[int, object]) -> Basis:
         return self

@@ -93,17 +93,16 @@ class DenseCovariance:
         """Return a copy that can `shrink` without changing this one."""
         return copy.copy(self)
 
-    def __getstate__(self) -> tuple[Basis, LowRank]:
+    def __getstate__(self) -> tuple[Basis, tuple[np.ndarray, ...]]:
         # A copy shares the terms, which never change, and has no room beyond them.
-        terms, weights = self._terms()
-        return self._basis, self._low_rank._replace(terms=terms, weights=weights)
+        return self._basis, (self.diagonal, self._low_rank.variances, *self._terms())
 
-    def __setstate__(self, state: tuple[Basis, LowRank]) -> None:
-        self._basis, (functions, variances, diagonal, terms, weights, n_terms) = state
-        terms, weights = (np.require(array, requirements="W") for array in (terms, weights))
-        self.diagonal = np.array(diagonal)
+    def __setstate__(self, state: tuple[Basis, tuple[np.ndarray, ...]]) -> None:
+        self._basis, (diagonal, *shared) = state
+        variances, terms, weights = (np.require(array, requirements="W") for array in shared)
+        self.diagonal, n_terms = np.array(diagonal), np.array([len(weights)])
         self._low_rank = LowRank(
-            functions, variances, self.diagonal, terms, weights, np.array(n_terms)
+            self._basis.functions, variances, self.diagonal, terms, weights, n_terms
         )
 
     def _terms(self) -> tuple[np.ndarray, np.ndarray]:

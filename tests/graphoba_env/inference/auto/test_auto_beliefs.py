@@ -56,6 +56,26 @@ def test_a_pickled_env_goes_on_alike():
         assert np.allclose(env.step(vertex)[0], twin.step(vertex)[0], atol=1e-5)
 
 
+@pytest.mark.parametrize("n", [100, 400, 4100])
+@pytest.mark.parametrize("n_given", [0, 50])
+def test_beliefs_that_arrive_in_read_only_buffers_go_on_alike(n, n_given):
+    graph, truth = planted(n)
+    predictions = np.arange(n_given), np.eye(2)[truth[:n_given]]
+    beliefs, buffers = fit_auto(graph, range(5), truth[:5], predictions=predictions), []
+    beliefs.observe(5, truth[5])
+    data = pickle.dumps(beliefs, protocol=5, buffer_callback=buffers.append)
+    arrived = pickle.loads(data, buffers=[bytes(buffer) for buffer in buffers])
+    for vertex in range(6, 16):
+        gain = beliefs.observe(vertex, truth[vertex])
+        assert arrived.observe(vertex, truth[vertex]) == pytest.approx(gain, abs=0.01)
+
+
+def test_a_deep_copy_shares_the_basis():
+    beliefs = AutoBeliefs(planted(400)[0])
+    ours, theirs = (each.field.covariance._low_rank for each in (beliefs, copy.deepcopy(beliefs)))
+    assert theirs.functions.wide is ours.functions.wide
+
+
 def test_a_lone_vertex_gains_what_one_answer_is_worth():
     """From an even chance, an answer adds its own accuracy less a half."""
     beliefs = AutoBeliefs(Graph.from_edges([], 1))

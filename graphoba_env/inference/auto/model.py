@@ -80,8 +80,8 @@ class AutoBeliefs(Beliefs):
         self._estimator = Estimator(
             self._basis, self.graph.n_classes, is_gold, is_model, probabilities
         )
-        self._fitted, self._n_named = log, n_named
-        self._refit(None)
+        self._n_named = n_named
+        self._refit(log, None)
 
     def _observe(self, action: int, label: int) -> float:
         before, answer = self.field.confidence, (*self._who(action), label)
@@ -129,14 +129,14 @@ class AutoBeliefs(Beliefs):
 
     def refit(self) -> None:
         """Refit everything now, which otherwise happens by itself."""
-        self._fitted = self._log()
-        self._refit(self.field)
+        self._refit(self._log(), self.field)
 
-    def _refit(self, previous: Posterior | None) -> None:
+    def _refit(self, log: Log, previous: Posterior | None) -> None:
         self._reliabilities: tuple[int, np.ndarray, np.ndarray] | None = None
         with BlasThreadsFor(self.graph.n_vertices):
-            self.field = self._estimator.fit(self._fitted, previous)
-        n_bought = len(self._fitted.items) - len(self.given)
+            # Set together, or an interrupted fit would leave the later answers in both.
+            self.field, self._fitted = self._estimator.fit(log, previous), log
+        n_bought = len(log.items) - len(self.given)
         self._interval = math.ceil(min(max(REFIT_GROWTH * n_bought, MIN_INTERVAL), MAX_INTERVAL))
 
     def _log(self) -> Log:
@@ -295,8 +295,7 @@ class AutoBeliefs(Beliefs):
         if len(log.items) and log.annotators.max() >= self._n_named + (workers is None):
             raise ValueError(f"workers must be below {self._n_named}, got {log.annotators.max()}")
         if len(log.items) > MAX_INTERVAL:
-            self._fitted = self._log().joined(log)
-            self._refit(None)
+            self._refit(self._log().joined(log), None)
             return
         self._take(list(zip(*(column.tolist() for column in log), strict=True)))
 

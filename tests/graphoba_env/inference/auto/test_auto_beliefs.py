@@ -11,6 +11,7 @@ from planted import answers, planted
 
 from graphoba_env import Graph
 from graphoba_env.inference.auto import AutoBeliefs, fit_auto
+from graphoba_env.inference.auto.estimator import Estimator
 
 
 def confidence(beliefs):
@@ -74,6 +75,19 @@ def test_a_deep_copy_shares_the_basis():
     beliefs = AutoBeliefs(planted(400)[0])
     ours, theirs = (each.field.covariance._low_rank for each in (beliefs, copy.deepcopy(beliefs)))
     assert theirs.functions.wide is ours.functions.wide
+
+
+def test_an_interrupted_refit_counts_no_answer_twice(monkeypatch):
+    def interrupt(*args):
+        raise KeyboardInterrupt
+
+    beliefs = AutoBeliefs(planted(100)[0])
+    beliefs.tell([0, 1, 2], [0, 1, 0])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Estimator, "fit", interrupt)
+        beliefs.refit()
+    beliefs.refit()
+    assert beliefs.field.n_answers == 3
 
 
 def test_a_lone_vertex_gains_what_one_answer_is_worth():

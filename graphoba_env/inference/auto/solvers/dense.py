@@ -64,7 +64,8 @@ class DenseCovariance:
 
     def column(self, vertex: int, block: Block | None = None) -> Column:
         """Return C[:, vertex]."""
-        return Column(vertex, _covariance_rows(self.with_room(0), np.array([vertex]))[0])
+        vertices = np.array([vertex], np.int64)  # the kernel trusts the type
+        return Column(vertex, _covariance_rows(self.with_room(0), vertices)[0])
 
     def shrink(self, column: Column, weight: float) -> None:
         """Subtract weight·column·columnᵀ."""

@@ -90,6 +90,12 @@ def test_an_interrupted_refit_counts_no_answer_twice(monkeypatch):
     assert beliefs.field.n_answers == 3
 
 
+def test_a_selection_sends_any_type_of_integer():
+    beliefs, rng = AutoBeliefs(planted(100)[0]), np.random.default_rng(0)
+    gains = [beliefs.selection(rng).send(kind(3), True) for kind in (int, np.int32, np.uint8)]
+    assert len(set(gains)) == 1
+
+
 def test_a_lone_vertex_gains_what_one_answer_is_worth():
     """From an even chance, an answer adds its own accuracy less a half."""
     beliefs = AutoBeliefs(Graph.from_edges([], 1))

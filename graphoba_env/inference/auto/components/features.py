@@ -58,9 +58,11 @@ def _comparable(features: Matrix) -> Csr | np.ndarray:
     """TF-IDF for features that are mostly zero, else centred columns in comparable units."""
     n, width = features.shape
     is_sparse = sparse.issparse(features)
+    features = _without_repeats(sparse.csr_array(features)) if is_sparse else features
     if np.count_nonzero(features.data if is_sparse else features) < 0.25 * n * width:
         return _tf_idf(csr.from_scipy(sparse.csr_array(features)))
     table = sparse.csr_array(features).toarray() if is_sparse else np.array(features)
+    table = table.astype(np.promote_types(table.dtype, np.float32), copy=False)
     table -= table[0].copy()  # so that a constant column is exactly 0
     table -= table.mean(axis=0, dtype=float)
     variances = np.einsum("ij,ij->j", table, table, dtype=float) / n + 1e-300
@@ -70,6 +72,15 @@ def _comparable(features: Matrix) -> Csr | np.ndarray:
     one_unit = 1 / (shares @ shares) - 1 >= (n_varying - 1) / 5
     table *= (variances > 1e-300) / np.sqrt(variances.mean() if one_unit else variances)
     return table.astype(np.float32, copy=False)
+
+
+def _without_repeats(features: sparse.csr_array) -> sparse.csr_array:
+    """Sum the entries of a row that share a column, as a word's occurrences may."""
+    if features.has_canonical_format:
+        return features
+    summed = features.copy()
+    summed.sum_duplicates()
+    return summed if summed.nnz < features.nnz else features
 
 
 def _tf_idf(features: Csr) -> Csr:

@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from planted import accuracy, answers, planted
+from scipy import sparse
 from sklearn.datasets import make_circles
 from sklearn.neighbors import kneighbors_graph
 
@@ -79,3 +80,20 @@ def test_an_embedding_keeps_its_scale():
     features[:, 0] += 5 * truth
     beliefs = fit_auto(Graph.from_edges([], 600, features=features), ASKED[:12], truth[:12])
     assert accuracy(beliefs, truth) > 0.95
+
+
+def marginals_with(features):
+    graph = Graph.from_edges([], features.shape[0])
+    return fit_auto(graph, range(20), [0, 1] * 10, features={"words": features}).marginals
+
+
+def test_repeated_sparse_entries_count_as_their_sum():
+    words = np.random.default_rng(0).integers(30, size=200)
+    listed = sparse.csr_array((np.ones(200), words, np.arange(0, 201, 5)), (40, 30))
+    assert np.allclose(marginals_with(listed), marginals_with(listed.toarray()), atol=1e-4)
+    assert listed.nnz == 200
+
+
+def test_whole_numbers_serve_as_features():
+    table = np.random.default_rng(0).integers(9, size=(40, 3))
+    assert np.allclose(marginals_with(table), marginals_with(table.astype(float)))

@@ -57,8 +57,10 @@ def for_each(function: Callable[[Task], object], tasks: Sequence[Task]) -> None:
     try:
         work()
     finally:
-        for helper in helpers:
-            helper.result()
+        # One that has not started has nothing left to do, and may be queued behind this thread.
+        errors = [helper.exception() for helper in helpers if not helper.cancel()]
+    for error in filter(None, errors):
+        raise error
 
 
 def long_kernel(function: Callable[..., Result]) -> Callable[..., Result]:

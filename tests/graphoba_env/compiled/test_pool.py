@@ -1,6 +1,10 @@
+import threading
+import time
+
 import numpy as np
 import pytest
 
+from graphoba_env.compiled import pool
 from graphoba_env.compiled.fusing import fusable
 from graphoba_env.compiled.pool import for_each, long_kernel
 
@@ -20,3 +24,20 @@ def test_each_task_is_done_once():
 def test_an_error_in_any_thread_reaches_the_caller(bad):
     with pytest.raises(ZeroDivisionError):
         for_each(lambda n: 1 / (n - bad), range(4))
+
+
+@pytest.mark.parametrize("bad", range(3))
+def test_an_error_is_raised_only_once_all_calls_are_over(monkeypatch, bad):
+    monkeypatch.setattr(pool, "max_threads", lambda: 3)
+    all_started, done = threading.Barrier(3), []
+
+    def task(n):
+        all_started.wait()
+        if n == bad:
+            raise ZeroDivisionError
+        time.sleep(0.05 * n)
+        done.append(n)
+
+    with pytest.raises(ZeroDivisionError):
+        for_each(task, range(3))
+    assert len(done) == 2

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.optim.adam import adam
+from torch.optim.adamw import adamw
 
 MOMENTS = ("exp_avg", "exp_avg_sq", "step")
 
@@ -31,7 +31,7 @@ class Optimiser:
             [self._moments[f"{name}:{kind}"] for name in gradients] for kind in MOMENTS
         )
         with torch.no_grad():
-            adam(
+            adamw(
                 params=[self._weights[name] for name in gradients],
                 grads=list(gradients.values()),
                 exp_avgs=means,
@@ -43,7 +43,6 @@ class Optimiser:
                 beta2=0.999,
                 eps=self._eps,
                 weight_decay=self._weight_decay,
-                decoupled_weight_decay=True,
                 amsgrad=False,
                 maximize=False,
                 fused=True,

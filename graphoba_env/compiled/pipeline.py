@@ -14,6 +14,7 @@ from numba.core.types import BaseFunction, Type
 from numba.core.typing import Context, Signature
 
 from .allocation import ALLOCATORS
+from .boxing import BoxingApi
 from .intrinsics import EXTREMES
 from .libraries import InnerLibrary, KernelLibrary
 
@@ -27,7 +28,8 @@ class KernelCompiler(Compiler):
         library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
         library.enable_object_caching()
         library.counts_references, library.unrolls = self.state.flags.nrt, self.unrolls
-        self.state.library = library
+        self.state.library, context = library, self.state.targetctx  # this function's own copy
+        context.get_python_api = functools.partial(BoxingApi, context)
         with _without_collection(), _remembering_signatures():
             return super().compile_extra(function)
 

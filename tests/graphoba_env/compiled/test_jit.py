@@ -174,3 +174,26 @@ def test_a_kernel_allocates_as_numpy_does():
         np.testing.assert_array_equal(found, expected, strict=True)
     with pytest.raises(ValueError, match="negative dimensions"):
         kernel(lambda n: np.zeros(n))(-1)
+
+
+Returned = namedtuple("Returned", ["array", "inside"])
+
+
+def test_a_kernel_returns_without_running_python_in_which_ctrl_c_would_crash():
+    @kernel
+    def nested(given):
+        return Returned(given, Returned(np.ones((2, 3), np.float32).T, 1))
+
+    given, names = np.arange(3), set()
+    nested(given)
+    references = sys.getrefcount(given)
+    sys.setprofile(lambda frame, event, argument: names.add(frame.f_code.co_name))
+    try:
+        found = nested(given)
+    finally:
+        sys.setprofile(None)
+    assert names <= {"nested", sys._getframe().f_code.co_name}
+    assert type(found) is type(found.inside) is Returned and found.array is given
+    assert found.inside.array.strides == (4, 12) and found.inside.array.flags.writeable
+    del found
+    assert sys.getrefcount(given) == references

@@ -8,9 +8,11 @@ other is inside its own, and finds the GIL free.
 import ctypes
 import os
 import sys
+import threading
+from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
+from queue import SimpleQueue
 from typing import TypeVar
 
 import llvmlite.binding as llvm
@@ -45,22 +47,40 @@ def for_each(function: Callable[[Task], object], tasks: Sequence[Task]) -> None:
             function(task)
         return
 
+    # An executor's own locks are written in Python, and Ctrl-C can leave them held.
+    helping, errors = [threading.Lock() for _ in range(1, n_threads)], list[BaseException]()
+
     def work() -> None:
-        _count(_in_python, 1)
         try:
+            _count(_in_python, 1)
             for task in left:
                 function(task)
         finally:
             _count(_in_python, -1)
 
-    helpers = [_helpers().submit(work) for _ in range(1, n_threads)]
+    def help_out(lock: threading.Lock) -> None:
+        with lock:
+            try:
+                work()
+            except BaseException as error:
+                errors.append(error)
+
+    def finish() -> None:
+        deque(left, maxlen=0)  # a helper that comes late finds no task
+        for lock in helping:
+            with lock:
+                pass
+
     try:
+        for lock in helping:
+            _jobs().put(partial(help_out, lock))
         work()
-    finally:
-        # One that has not started has nothing left to do, and may be queued behind this thread.
-        errors = [helper.exception() for helper in helpers if not helper.cancel()]
-    for error in filter(None, errors):
-        raise error
+        finish()
+    except BaseException:
+        finish()
+        raise
+    if errors:
+        raise errors[0]
 
 
 def long_kernel(function: Callable[..., Result]) -> Callable[..., Result]:
@@ -88,9 +108,18 @@ def _count(in_python: np.ndarray, change: int) -> None:
 
 
 @cache
-def _helpers() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(MAX_THREADS - 1, "graphoba-pool")
+def _jobs() -> SimpleQueue[Callable[[], None]]:
+    """Start the helpers, and return the queue that they serve."""
+    jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+
+    def serve() -> None:
+        while True:
+            jobs.get()()
+
+    for _ in range(1, MAX_THREADS):
+        threading.Thread(target=serve, name="graphoba-pool", daemon=True).start()
+    return jobs
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_helpers.cache_clear)
+    os.register_at_fork(after_in_child=_jobs.cache_clear)

@@ -1,3 +1,4 @@
+import signal
 import threading
 import time
 
@@ -41,3 +42,25 @@ def test_an_error_is_raised_only_once_all_calls_are_over(monkeypatch, bad):
     with pytest.raises(ZeroDivisionError):
         for_each(task, range(3))
     assert len(done) == 2
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="it sends a signal to a thread")
+def test_ctrl_c_while_it_waits_leaves_no_call_running(monkeypatch):
+    monkeypatch.setattr(pool, "max_threads", lambda: 2)
+    caller, both_started, done = threading.get_ident(), threading.Barrier(2), []
+
+    def task(n):
+        both_started.wait()
+        if threading.get_ident() != caller:
+            time.sleep(0.05)
+            signal.pthread_kill(caller, signal.SIGINT)
+            time.sleep(0.05)
+            done.append(n)
+
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            for_each(task, range(2))
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert done

@@ -2,8 +2,11 @@
 other and `auto` runs up to five times as long, so SciPy's gets one thread."""
 
 import threading
+from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from weakref import WeakSet
 
 import scipy.linalg
 from threadpoolctl import LibController, ThreadpoolController
@@ -13,8 +16,9 @@ MAX_UNTHREADED = 1000
 
 # A limit holds for the whole process: the first to enter sets it, and the last to leave lifts it.
 _lock = threading.Lock()
-_users: dict[LibController, int] = {}
-_usual: dict[LibController, int] = {}
+# By the file of the library. A user that Ctrl-C kept from leaving drops out by itself.
+_users: defaultdict[str, WeakSet[object]] = defaultdict(WeakSet)
+_usual: dict[str, int] = {}
 
 
 class BlasThreadsFor:
@@ -24,19 +28,34 @@ class BlasThreadsFor:
         self._pools = _pools(n_vertices <= MAX_UNTHREADED)
 
     def __enter__(self) -> None:
-        with _lock:
-            for pool in self._pools:
-                _users[pool] = _users.get(pool, 0) + 1
-                if _users[pool] == 1:
-                    _usual[pool] = pool.get_num_threads()
-                    pool.set_num_threads(1)
+        self._undone_if_interrupted(self._limit)
 
     def __exit__(self, *error: object) -> None:
+        self._undone_if_interrupted(self._lift)
+
+    def _undone_if_interrupted(self, change: Callable[[], None]) -> None:
+        # A small graph's steps spend so much time here that Ctrl-C often comes during it.
+        try:
+            change()
+        except BaseException:
+            self._lift()
+            raise
+
+    def _limit(self) -> None:
         with _lock:
             for pool in self._pools:
-                _users[pool] -= 1
-                if not _users[pool]:
-                    pool.set_num_threads(_usual[pool])
+                _users[pool.filepath].add(self)
+                if pool.filepath not in _usual:
+                    _usual[pool.filepath] = pool.get_num_threads()
+                    pool.set_num_threads(1)
+
+    def _lift(self) -> None:
+        with _lock:
+            for pool in self._pools:
+                _users[pool.filepath].discard(self)
+                if not _users[pool.filepath] and pool.filepath in _usual:
+                    pool.set_num_threads(_usual[pool.filepath])
+                    del _usual[pool.filepath]
 
 
 @cache

@@ -90,14 +90,24 @@ class Team:
     def _run_together(self, call: Callable[..., object], job: np.ndarray, args: tuple) -> float:
         """Run a job with the helpers, and return how long this thread would have taken alone."""
         job[-1, NUMBER] = next(_job_numbers)
-        for thread in range(1, self.n_threads):
-            (_helpers.get(thread) or _start_helper(thread)).put((call, job, args))
-        start = time.thread_time()
-        call(job, 0, *args)
-        seconds = time.thread_time() - start
-        while job.item(-1, LEFT):
-            time.sleep(2e-5)
+        try:
+            for thread in range(1, self.n_threads):
+                (_helpers.get(thread) or _start_helper(thread)).put((call, job, args))
+            start = time.thread_time()
+            call(job, 0, *args)
+            seconds = time.thread_time() - start
+            _wait_for(job)
+        except BaseException:  # after Ctrl-C, a helper must not write to arrays that are then freed
+            if not job.item(0, TAKEN):
+                call(job, 0, *args)
+            _wait_for(job)
+            raise
         return seconds * job.item(-2, END) / max(job.item(0, TAKEN), 1)
+
+
+def _wait_for(job: np.ndarray) -> None:
+    while job.item(-1, LEFT):
+        time.sleep(2e-5)
 
 
 @inner

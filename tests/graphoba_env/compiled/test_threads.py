@@ -77,3 +77,19 @@ def test_a_team_rests_if_its_jobs_are_too_short_to_share(monkeypatch, seconds_al
     for _ in range(101):
         team.run(count, None, tasks[0], np.array(tasks))
     assert (len(shared) < 100) == rests
+
+
+def test_ctrl_c_as_a_job_is_handed_over_leaves_no_task_for_later(monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 2)
+    counts = np.zeros((50, 5000), int)
+    tasks = [Packed(Holder(None, Counter(row, 1)), None) for row in counts]
+    team, args = Team(len(tasks), work=10**6), (count, None, tasks[0], np.array(tasks))
+    team.run(*args)
+    monkeypatch.setattr(threads, "time", SimpleNamespace(**vars(threads.time)))
+    threads.time.thread_time = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        team.run(*args)
+    assert counts[-1, -1] == counts[24, -1] == 2

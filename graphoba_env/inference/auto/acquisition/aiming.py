@@ -12,8 +12,8 @@ class AimedSelection(Selection):
     """Picks in turns of four: a second opinion, an aimed pick, a plain one, and an aimed one.
 
     The second opinion is on the likeliest item whose only answer names the class, which tells a
-    rare class from the annotators' slips. Plain picks go on exploring, in case the class has not
-    been found yet. These turns take the place of the usual spot checks.
+    rare class from the annotators' slips. The plain turn is a spot check when one is due: while
+    the class has not been found, all other picks gather around slips.
 
     Args:
         selection: A selection that has not picked yet, and that this one replaces.
@@ -32,6 +32,6 @@ class AimedSelection(Selection):
 
     def _spot_check(self, factors: np.ndarray) -> int | None:
         if self._n_labels % 4:
-            return None
+            return super()._spot_check(factors)
         chances = self._chances * self._unconfirmed * (factors > 0)
         return int(chances.argmax()) if chances.any() else None

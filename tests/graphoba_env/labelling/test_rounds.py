@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from messages import answers, messages
 
-from graphoba_env import Campaign, infer, suggest
+from graphoba_env import Campaign, Selection, infer, suggest
 
 CAVES = nx.caveman_graph(6, 10)
 ITEMS = messages(120)
@@ -94,3 +94,10 @@ def test_aimed_picks_find_more_of_a_rare_class():
     labels = pd.concat([items.kind[:40], items.kind[items.kind == "spam"][-2:]])
     plain, aimed = (suggest(None, labels, 12, texts=items.text, aim=t) for t in (None, "SPAM"))
     assert (items.kind[aimed.vertex] == "spam").sum() > (items.kind[plain.vertex] == "spam").sum()
+
+
+def test_an_aimed_round_makes_the_spot_checks_that_are_due(monkeypatch):
+    labels, due = {0: "spam", 10: "ham"}, [1]
+    monkeypatch.setattr(Selection, "_spot_check", lambda self, factors: due.pop() if due else None)
+    assert suggest(CAVES, labels, 1, aim="spam").vertex.tolist() == [1]
+    assert not due

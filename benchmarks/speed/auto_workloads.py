@@ -29,18 +29,18 @@ def planted(n, n_edges, n_classes, n_features=0):
 
 
 def copies(name):
-    """Seconds a step of one of 64 copies, over as many steps as the budget and a reset."""
+    """Seconds a step of one of 64 copies, resets included: the mean of six episodes after a first."""
     import gymnasium as gym
 
     envs = gym.make_vec(f"graphoba_env:GraphOBA-{name}-v0", 64, inference="auto")
     envs.reset(seed=100)
-    shape, times = (3, int(envs.unwrapped.budget) + 1, 64), []
+    shape, times = (7, int(envs.unwrapped.budget) + 1, 64), []
     for batches in np.random.default_rng(0).integers(envs.single_action_space.n, size=shape):
         start = time.perf_counter()
         for actions in batches:
             envs.step(actions)
         times.append((time.perf_counter() - start) / batches.size)
-    return min(times[1:])
+    return np.mean(times[1:])
 
 
 def arxiv(n):

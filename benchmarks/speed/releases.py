@@ -13,7 +13,6 @@ from .timing import rounded, seconds, show
 
 WORKLOADS = {
     "mixed_features": 'A step of one of 64 copies of Mixed, with features and `reward="accuracy"`',
-    "random_auto": 'A step of one of 64 copies of Random, with `inference="auto"`',
     "plain_copies": "A step of one of 256 copies of `GraphOBA-v0`",
     "dense_exp": "A step of `exp` on a clustered power-law graph, 400 vertices of mean degree 29",
     "forty_classes": "A step with 40 classes, 50,000 vertices and 350,000 edges",

@@ -32,10 +32,6 @@ def mixed_features():
     return copies_time(oba.FeatureObservation(envs), 15)
 
 
-def random_auto():
-    return copies_time(gym.make_vec("GraphOBA-Random-v0", 64, inference="auto"), 1)
-
-
 def plain_copies():
     return copies_time(gym.make_vec("GraphOBA-v0", 256), 25)
 

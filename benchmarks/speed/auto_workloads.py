@@ -29,7 +29,7 @@ def planted(n, n_edges, n_classes, n_features=0):
 
 
 def copies(name):
-    """Seconds a step of one of 64 copies, resets included: the mean of six episodes after a first."""
+    """Seconds a step of one of 64 copies, with resets: the mean of six episodes after a first."""
     import gymnasium as gym
 
     envs = gym.make_vec(f"graphoba_env:GraphOBA-{name}-v0", 64, inference="auto")

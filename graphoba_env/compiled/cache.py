@@ -37,8 +37,8 @@ def _compiler_key() -> str:
     """Hash our own parts of the compiler, which no kernel refers to."""
     parts = [part for module in (libraries, pipeline, references) for part in vars(module).values()]
     ours = [part for part in parts if getattr(part, "__module__", "").startswith(__package__ or "")]
-    methods = [item for part in ours for item in vars(part).values() if inspect.isfunction(item)]
-    return fingerprint([*ours, *methods])
+    members = [item for part in ours if inspect.isclass(part) for item in vars(part).values()]
+    return fingerprint([*ours, *filter(inspect.isfunction, members)])
 
 
 class KernelCache(FunctionCache):

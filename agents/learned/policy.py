@@ -1,9 +1,12 @@
 """Stable-Baselines3 policies whose weights are shared over vertices."""
 
-from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
-from stable_baselines3.common.type_aliases import Schedule
-from torch import nn
+try:
+    from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+    from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
+    from stable_baselines3.common.type_aliases import Schedule
+    from torch import nn
+except ImportError as error:
+    raise ImportError(f"these policies need `pip install 'graphoba[rl]'`: {error}") from None
 
 from .network import Network
 from .scorer import VertexScorer
